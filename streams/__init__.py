@@ -1,0 +1,1 @@
+"""The event types, and one source of events per file."""

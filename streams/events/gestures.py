@@ -1,0 +1,61 @@
+"""What hands do: the same gestures come from a controller, the console and a take."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+PADS = range(1, 17)
+BANKS = range(1, 9)
+BUTTONS = (
+    *("play", "stop", "record", "overdub", "shift", "main", "note_repeat", "undo", "erase"),
+    *("full_level", "sixteen_level", "bank_prev", "bank_next", "encoder_push", "tap", "mute"),
+    *("inbox", "bank_a", "bank_b", "bank_c", "bank_d"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A pad goes down. Pads count from 1, bottom left; velocity is 1-127."""
+
+    pad: int
+    velocity: int = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """A pad comes up."""
+
+    pad: int
+
+
+@dataclass(frozen=True, slots=True)
+class Pressure:
+    """The weight on a held pad, 0-127."""
+
+    pad: int
+    value: int
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    """One of `BUTTONS` goes down or comes up."""
+
+    name: str
+    down: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """The encoder moves by `delta` steps; clockwise is positive."""
+
+    delta: int
+
+
+@dataclass(frozen=True, slots=True)
+class Slide:
+    """A finger on the touch strip, 0-127."""
+
+    value: int
+
+
+Gesture = Hit | Release | Pressure | Button | Turn | Slide

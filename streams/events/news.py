@@ -1,0 +1,107 @@
+"""What servers, agents and devices report."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+AgentStatus = Literal["idle", "working", "consensus", "review", "blocked", "offline"]
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """Something happened on a server or in an agent. `docs/operations.md` lists the types."""
+
+    type: str
+    payload: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Whether a target can be reached, what it is, and why it lacks the operations it lacks.
+
+    A key of `lacks` is an operation (`notebook.run_cell`) or a family of them (`notebook`).
+    """
+
+    target: str
+    status: Literal["connecting", "up", "down"]
+    detail: str = ""
+    lacks: Mapping[str, str] = field(default_factory=dict)
+    tools: tuple[Tool, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """A tool as its MCP server declares it."""
+
+    name: str
+    schema: Mapping[str, Any]
+    title: str = ""
+    read_only: bool = False
+    destructive: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Plugged:
+    """The controller that is connected, by its profile's name; None when there is none."""
+
+    device: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Say:
+    """A line for the player, shown on the LCD and in the console."""
+
+    text: str
+    error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class AgentSeen:
+    """A coding agent as it stands. `doing` is one line; `detail` is all there is to read.
+
+    `queued` holds the player's instructions that the agent has not been given yet.
+    """
+
+    id: str
+    name: str
+    status: AgentStatus
+    doing: str = ""
+    detail: str = ""
+    queued: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class AgentGone:
+    """A coding agent has left, and its pad is free."""
+
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """A question for the player. `text` says exactly what a yes will do.
+
+    A key is never used twice, so an answer can only ever reach the question it was made for.
+    """
+
+    key: str
+    text: str
+    agent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Withdrawn:
+    """The prompt with this key no longer needs an answer."""
+
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """The player's own gesture for the prompt with this key."""
+
+    key: str
+    yes: bool
+    reason: str = ""
