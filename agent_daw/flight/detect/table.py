@@ -1,0 +1,74 @@
+"""The stored form of a linear model: sorted feature hashes and one byte for each weight."""
+
+import json
+import sys
+import zlib
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+VERSION = 1
+LAST_KEY = 2**32 - 1
+
+
+def keys_of(features: Iterable[str]) -> set[int]:
+    """Hash feature names to the table's keys."""
+    return set(map(zlib.crc32, map(str.encode, features)))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of weights over shared keys. `about` holds the rest of the model, as JSON.
+
+    The last key is `LAST_KEY`, so that every search lands on a row.
+    """
+
+    about: dict[str, Any]
+    keys: "array[int]"
+    columns: "dict[str, array[int]]"
+
+    def rows(self, features: Iterable[str]) -> list[int]:
+        """The rows of the features that have weights."""
+        keys = self.keys
+        return [row for key in keys_of(features) if keys[row := bisect_left(keys, key)] == key]
+
+    def total(self, column: str, rows: list[int]) -> float:
+        """The sum of one column's weights in these rows."""
+        step: float = self.about["steps"][column]
+        return step * sum(map(self.columns[column].__getitem__, rows))
+
+    def to_bytes(self) -> bytes:
+        """A line of JSON, the keys and then each column, deflated."""
+        head = {"version": VERSION, "rows": len(self.keys), "columns": list(self.columns)}
+        body = b"".join(map(bytes, [_little_endian(self.keys), *self.columns.values()]))
+        return zlib.compress(json.dumps(head | {"about": self.about}).encode() + b"\n" + body, 9)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Table":
+        line, _, body = zlib.decompress(data).partition(b"\n")
+        head = json.loads(line)
+        if head["version"] != VERSION:
+            raise ValueError(f"the weights are version {head['version']}, not {VERSION}; reinstall")
+        rows = head["rows"]
+        columns = {
+            name: array("b", body[place * rows : (place + 1) * rows])
+            for place, name in enumerate(head["columns"], 4)
+        }
+        return cls(head["about"], _little_endian(array("I", body[: 4 * rows])), columns)
+
+
+def _little_endian(keys: "array[int]") -> "array[int]":
+    if sys.byteorder == "big":
+        keys = keys[:]
+        keys.byteswap()
+    return keys
+
+
+@cache
+def shipped(name: str) -> Table:
+    """A model that comes with the package, read on first use."""
+    return Table.from_bytes(files(__package__).joinpath(f"{name}.bin").read_bytes())
