@@ -1,0 +1,34 @@
+"""All that the console needs of the instrument."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from aiohttp import web
+from reactivex import Observable
+
+from streams.events import Draft, Gesture, Heard
+
+
+@dataclass(frozen=True, kw_only=True)
+class Desk:
+    """The instrument as the server sees it. Everything here is called, and fires, on the loop."""
+
+    token: str = field(repr=False)
+    """The player's token, which opens every route. URL-safe characters only."""
+    agent_token: str = field(repr=False)
+    """Opens `agent_routes` and nothing else."""
+    play: Callable[[Sequence[Gesture]], None]
+    hear: Callable[[Draft | Heard], bool]
+    """Returns once the words are journalled: False when muted, OSError when they cannot be."""
+    snapshot: Callable[[], Mapping[str, object]]
+    """The JSON of `GET /state`."""
+    changes: Observable[object]
+    """Fires when the snapshot may have changed."""
+    picture: Callable[[], Awaitable[bytes]]
+    """The LCD as a PNG."""
+    routes: Sequence[web.RouteDef] = ()
+    """More routes that need the player's token."""
+    agent_routes: Sequence[web.RouteDef] = ()
+    """Routes that either token opens."""

@@ -1,0 +1,38 @@
+"""Hands words to the instrument, once each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from agent_daw.console.messages import BadMessage, Words
+from streams.events import Draft, Heard
+
+REMEMBERED = 64
+
+
+class Ear:
+    """Remembers the latest utterances by id, so a client that missed its receipt can send again.
+
+    A tab that lost its socket may have typed on meanwhile: only the new part is heard.
+    """
+
+    def __init__(self, hear: Callable[[Draft | Heard], bool]) -> None:
+        self._hear = hear
+        self._taken: dict[str, str] = {}
+
+    def take(self, words: Words) -> dict[str, object]:
+        """Return the receipt, once final words are in the journal."""
+        text = words.text.removeprefix(self._taken.get(words.id, "")).strip()
+        if words.final and not text and words.text.strip():
+            return {"heard": True}
+        try:
+            heard = self._hear(Heard(text) if words.final and text else Draft(text))
+        except OSError as error:
+            raise BadMessage(f"The words were not saved: {error}", 507) from None
+        if words.final and words.id:
+            self._taken[words.id] = words.text.rstrip()
+            if len(self._taken) > REMEMBERED:
+                del self._taken[next(iter(self._taken))]
+        if heard and text:
+            return {"heard": True}
+        return {"heard": False, "reason": "muted" if text else "empty"}

@@ -1,0 +1,115 @@
+"""The routes, and the loopback server that holds them."""
+
+from __future__ import annotations
+
+import asyncio
+import errno
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from aiohttp import web
+
+from agent_daw.console.desk import Desk
+from agent_daw.console.ear import Ear
+from agent_daw.console.feed import Feed
+from agent_daw.console.guard import explain, guard, harden
+from agent_daw.console.messages import MAX_BYTES, read_gestures, read_json, read_text, read_words
+from agent_daw.console.tab import FAREWELL, Tab
+
+HOST = "127.0.0.1"
+STATIC = Path(__file__).with_name("static")
+
+
+def link(port: int, token: str) -> str:
+    """The console's address. The token is in the fragment, which a browser sends nowhere."""
+    return f"http://{HOST}:{port}/#token={token}"
+
+
+@asynccontextmanager
+async def serve(desk: Desk, port: int) -> AsyncIterator[int]:
+    """Listen on loopback and give the bound port; 0 picks a free one.
+
+    A handler is cancelled when its client goes away.
+    """
+    feed = Feed(desk.snapshot)
+    runner = web.AppRunner(
+        _application(desk, feed),
+        access_log=None,
+        # aiohttp logs the bytes of a malformed request, which may be words or a token.
+        logger=logging.Logger(__name__, logging.CRITICAL),
+        handler_cancellation=True,
+        shutdown_timeout=FAREWELL,
+    )
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, HOST, port).start()
+        except (OSError, OverflowError) as error:
+            in_use = getattr(error, "errno", None) == errno.EADDRINUSE
+            cause = "is in use, perhaps by another bridge" if in_use else f"cannot be used: {error}"
+            raise SystemExit(
+                f"Port {port} {cause}. Choose another with --port (0 picks a free one)."
+            ) from None
+        with desk.changes.subscribe(feed.changed):
+            yield runner.addresses[0][1]
+    finally:
+        await runner.cleanup()
+
+
+def _application(desk: Desk, feed: Feed) -> web.Application:
+    ear = Ear(desk.hear)
+    tabs: set[Tab] = set()
+
+    async def page(_: web.Request) -> web.FileResponse:
+        return web.FileResponse(STATIC / "index.html")
+
+    async def voice(request: web.Request) -> web.Response:
+        text = read_text(await request.read(), request.charset)
+        is_json = request.content_type.endswith(("/json", "+json"))
+        return web.json_response(
+            ear.take(read_words(read_json(text) if is_json else {"text": text}))
+        )
+
+    async def play(request: web.Request) -> web.Response:
+        gestures = read_gestures(read_json(read_text(await request.read(), request.charset)))
+        desk.play(gestures)
+        return web.json_response({"played": len(gestures)})
+
+    async def state(_: web.Request) -> web.Response:
+        return web.json_response(desk.snapshot())
+
+    async def picture(_: web.Request) -> web.Response:
+        return web.Response(body=await desk.picture(), content_type="image/png")
+
+    async def socket(request: web.Request) -> web.WebSocketResponse:
+        tabs.add(tab := Tab(desk.play, ear, feed))
+        try:
+            return await tab.attend(request)
+        finally:
+            tabs.remove(tab)
+
+    async def dismiss(_: web.Application) -> None:
+        await asyncio.gather(*(tab.dismiss() for tab in tabs))
+
+    app = web.Application(client_max_size=MAX_BYTES)
+    public = [web.get("/", page), web.static("/static", STATIC), web.post("/voice", voice)]
+    # A request that matches no route has no resource: its 404 or 405 needs no token.
+    keys: dict[web.AbstractResource | None, Sequence[str]] = {None: ()}
+    keys |= {route.resource: () for route in app.add_routes(public)}
+    either = (desk.token, desk.agent_token)
+    keys |= {route.resource: either for route in app.add_routes(desk.agent_routes)}
+    app.add_routes(
+        [
+            web.post("/input", play),
+            web.get("/state", state),
+            web.get("/lcd.png", picture),
+            web.get("/ws", socket),
+            *desk.routes,
+        ]
+    )
+    app.middlewares.extend([guard(keys, desk.token), explain])
+    app.on_response_prepare.append(harden)
+    app.on_shutdown.append(dismiss)
+    return app

@@ -1,0 +1,119 @@
+"""One socket: gestures and typing in, snapshots out."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from aiohttp import WSCloseCode, WSMsgType, web
+from loguru import logger
+
+from agent_daw.console.ear import Ear
+from agent_daw.console.feed import Feed
+from agent_daw.console.guard import PROTOCOL, report
+from agent_daw.console.messages import (
+    MAX_BYTES,
+    BadMessage,
+    Words,
+    read_gestures,
+    read_json,
+    read_text,
+    read_words,
+)
+from streams.events import Button, Gesture, Hit, Release, Turn
+
+HEARTBEAT = 20.0
+FAREWELL = 0.25
+
+
+class Tab:
+    """Knows what its client holds down and has half typed, so that leaving loses nothing."""
+
+    def __init__(self, play: Callable[[Sequence[Gesture]], None], ear: Ear, feed: Feed) -> None:
+        self._play, self._ear, self._feed = play, ear, feed
+        self._socket = web.WebSocketResponse(
+            protocols=[PROTOCOL], heartbeat=HEARTBEAT, compress=False, max_msg_size=MAX_BYTES
+        )
+        self._held: set[Release | Button] = set()
+        self._draft: Words | None = None
+
+    async def attend(self, request: web.Request) -> web.WebSocketResponse:
+        await self._socket.prepare(request)
+        showing = asyncio.create_task(self._show())
+        try:
+            with suppress(ConnectionError):
+                await self._listen()
+        finally:
+            showing.cancel()
+            self._keep_draft()
+            self._let_go()
+        return self._socket
+
+    async def dismiss(self) -> None:
+        """Close because the bridge is stopping. The receipt keeps the tab from sending again."""
+        receipt = self._keep_draft()
+        with suppress(ConnectionError, TimeoutError, RuntimeError):
+            async with asyncio.timeout(FAREWELL):
+                if receipt:
+                    await self._socket.send_json(receipt)
+                await self._socket.close(code=WSCloseCode.GOING_AWAY)
+
+    async def _show(self) -> None:
+        with self._feed.watch() as fresh, suppress(ConnectionError):
+            while await fresh.wait():
+                fresh.clear()
+                await self._socket.send_frame(self._feed.latest, WSMsgType.TEXT)
+
+    async def _listen(self) -> None:
+        async for frame in self._socket:
+            if frame.type is not WSMsgType.ERROR and (reply := self._answer(frame.data)):
+                await self._socket.send_json(reply)
+            await asyncio.sleep(0)  # Buffered frames never yield, and the clock must get its turn.
+
+    def _answer(self, data: str | bytes) -> dict[str, object] | None:
+        about = {}
+        try:
+            message = read_json(data if isinstance(data, str) else read_text(data))
+            if isinstance(message, dict) and message.get("type") == "words":
+                about = {"id": message.get("id"), "final": message.get("final", True)}
+                return self._type(read_words(message))
+            self._perform(read_gestures(message))
+        except Exception as error:
+            reason = str(error) if isinstance(error, BadMessage) else report(error)
+            return {"type": "error", "error": reason, **about}
+        return None
+
+    def _type(self, words: Words) -> dict[str, object] | None:
+        receipt = self._ear.take(words)
+        self._draft = words if receipt["heard"] and not words.final else None
+        if not words.final:
+            return None
+        return {"type": "receipt", "id": words.id, "text": words.text, **receipt}
+
+    def _perform(self, gestures: Sequence[Gesture]) -> None:
+        for gesture in gestures:
+            match gesture:
+                case Hit(pad):
+                    self._held.add(Release(pad))
+                case Button(name, down=True):
+                    self._held.add(Button(name, down=False))
+                case Release() | Button():
+                    self._held.discard(gesture)
+        self._play(gestures)
+
+    def _keep_draft(self) -> dict[str, object] | None:
+        if self._draft is None:
+            return None
+        try:
+            return self._type(self._draft.model_copy(update={"final": True}))
+        except BadMessage as error:
+            logger.error("A console closed while typing. {}", error)
+            return None
+
+    def _let_go(self) -> None:
+        releases: list[Gesture] = sorted(self._held, key=lambda held: isinstance(held, Button))
+        if Button("erase", down=False) in releases:
+            releases.insert(0, Turn(0))  # Released unused, Erase would clear the passage.
+        if releases:
+            self._play(releases)
