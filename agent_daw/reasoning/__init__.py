@@ -1,0 +1,45 @@
+"""What is said once for every target: pure functions over the records of `docs/operations.md`."""
+
+from agent_daw.reasoning.agents import with_status
+from agent_daw.reasoning.analysis import analyze, deep_analysis, learnings
+from agent_daw.reasoning.describing import describe
+from agent_daw.reasoning.discovery import discover, subject
+from agent_daw.reasoning.exporting import export
+from agent_daw.reasoning.library import SUPPLIED, supply
+from agent_daw.reasoning.markers import MARKERS, Marked, mark, parse_marker
+from agent_daw.reasoning.operations import DERIVED, HUB, WRITES, derive
+from agent_daw.reasoning.spoken import STATUSES, VERDICTS, choose
+from agent_daw.reasoning.thoughts import MAIN, Record, branches_of, select_thoughts, structure
+from agent_daw.reasoning.titles import first_sentence, slug, title_of
+
+__all__ = [
+    "DERIVED",
+    "HUB",
+    "MAIN",
+    "MARKERS",
+    "STATUSES",
+    "SUPPLIED",
+    "VERDICTS",
+    "WRITES",
+    "Marked",
+    "Record",
+    "analyze",
+    "branches_of",
+    "choose",
+    "deep_analysis",
+    "derive",
+    "describe",
+    "discover",
+    "export",
+    "first_sentence",
+    "learnings",
+    "mark",
+    "parse_marker",
+    "select_thoughts",
+    "slug",
+    "structure",
+    "subject",
+    "supply",
+    "title_of",
+    "with_status",
+]
