@@ -1,0 +1,103 @@
+"""Bytes as a terminal would take them: lines, and redraws of a line."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from streams.events import Say
+
+LIMIT = 100_000
+"""Characters in one utterance."""
+
+BROKEN = Say("Voice input held bytes that are not UTF-8. Set the recogniser to UTF-8.", error=True)
+
+_TOKEN = re.compile(
+    r"(?P<newline>\r{0,2}\n)"
+    r"|(?P<carriage>\r|\x1b\[[01]?G)"
+    r"|(?P<wipe>\x1b\[2K)"
+    r"|(?P<trim>\x1b\[0?K)"
+    r"|(?P<backspace>\x08)"
+    r"|(?P<text>[^\x1b\r\n\x08]+)"
+    r"|\x1b(?:\[[0-?]{0,64}[@-~]|\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)|[()][0-B]|[=>78])?"
+)
+_HALF_ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,64}|\][^\x07\x1b\n]{0,512}\x1b?|[()])?\Z")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff]")
+_UNDECODED = re.compile(r"[\ud800-\udfff]")
+_RUBBLE = re.compile(r"(?<!\S)\ufffd+(?:\s+|\Z)")
+
+
+def printable(text: str) -> str:
+    """Drop control characters and byte order marks, and mark what could not be decoded."""
+    return _UNDECODED.sub("\ufffd", _UNPRINTABLE.sub("", text))
+
+
+def tidy(text: str) -> str:
+    """Trim `text`, and drop each run of broken bytes that is no part of a word."""
+    return (_RUBBLE.sub("", text) if "\ufffd" in text else text).strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One drawing of a line. A newline has `ended` it; it was drawn on a `wiped` line."""
+
+    text: str
+    ended: bool
+    wiped: bool
+
+
+class Lines:
+    """Splits a byte stream into lines, in the same way wherever its chunks are cut."""
+
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+        self._escape = ""
+        self._text = ""
+        self._wiped = False
+
+    @property
+    def open(self) -> Line:
+        """The line that is still being written."""
+        return Line(self._text, ended=False, wiped=self._wiped)
+
+    def take(self, *, ended: bool) -> Line:
+        """Close the open line."""
+        line = Line(self._text, ended, self._wiped)
+        self._text = ""
+        self._wiped &= not ended
+        return line
+
+    def feed(self, chunk: bytes, *, last: bool = False) -> Iterator[Line | Say]:
+        """The lines that `chunk` completes, and a complaint if it is not UTF-8."""
+        text = self._decoder.decode(chunk, last)
+        if _UNDECODED.search(text):
+            yield BROKEN
+        text, self._escape = self._escape + text, ""
+        if half := _HALF_ESCAPE.search(text):
+            text, self._escape = text[: half.start()], half[0]
+        for token in _TOKEN.finditer(text):
+            match token.lastgroup:
+                case "text":
+                    yield from self._write(printable(token[0]))
+                case "newline" | "carriage":
+                    yield self.take(ended=token.lastgroup == "newline")
+                case "wipe":
+                    yield self.take(ended=False)
+                    self._wiped = True
+                case "trim":
+                    self._wiped |= not self._text
+                case "backspace":
+                    self._text = self._text[:-1]
+        if last:
+            yield self.take(ended=True)
+
+    def _write(self, text: str) -> Iterator[Line]:
+        self._text += text
+        while len(self._text) > LIMIT:
+            cut = self._text.rfind(" ", LIMIT // 2, LIMIT + 1)
+            cut = LIMIT if cut < 0 else cut
+            self._text, rest = self._text[:cut], self._text[cut:]
+            yield self.take(ended=True)
+            self._text = rest

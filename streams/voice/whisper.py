@@ -1,0 +1,114 @@
+"""What the Whisper programs print around the words: banners, times, sound tags and repeats."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from dataclasses import dataclass
+
+from streams.voice.overlap import overlap
+
+_START = "[Start speaking]"
+_DETECTING = "Detecting language using up to the first 30 seconds."
+_BLOCK = re.compile(
+    r"### Transcription \d+ (?:END|START \| t0 = (\d{1,12}) ms \| t1 = (\d{1,12}) ms)"
+)
+_TIME = r"((?:\d{1,4}:)?\d\d:\d\d[.,]\d{3})"
+_SEGMENT = re.compile(rf"\[{_TIME} --> {_TIME}\](.*)", re.DOTALL)
+_HALF_PRINTED = re.compile(r"\[\d[\d:.,> -]*|\[[A-Z_]+|### Transcription \d.*")
+_TAG = re.compile(r"(?<!\S)(?:\[[^\[\]]{1,60}\]|\([^()]{1,60}\)|\*[^*]{1,60}\*|[♪♫]+)\.?(?:\s+|\Z)")
+_SOUND = re.compile(
+    r"\b(?:applau|beep|blow|breath|chirp|chuckl|clap|clears|click|cough|inaudible|indistinct"
+    r"|laugh|mumbl|music|noise|rustl|sigh|silence|sneez|sniff|static|typing)\w*\W*\Z",
+    re.IGNORECASE,
+)
+_SLACK = 0.4
+"""Seconds by which two windows may disagree on when a word was said."""
+
+
+def without_tags(text: str) -> str:
+    """Drop Whisper's notes on sound, such as `[BLANK_AUDIO]`, and keep a speaker's asides."""
+    only_tags = not _TAG.sub("", text)
+
+    def spoken(tag: re.Match[str]) -> str:
+        inner = tag[0].strip().rstrip(".")[1:-1]
+        if len(inner.split()) > 5 or inner.endswith((".", "?", "!")):
+            return tag[0]
+        return "" if only_tags or tag[0][0] in "[♪♫" or _SOUND.search(inner) else tag[0]
+
+    return _TAG.sub(spoken, text).strip()
+
+
+@dataclass(frozen=True, slots=True)
+class _Segment:
+    end: float
+    text: str
+
+
+class Whisper:
+    """Reads whisper-stream, whisper-cli and openai-whisper. Other lines pass through."""
+
+    def __init__(self) -> None:
+        self.live = False
+        """Whether this is whisper-stream, which redraws a window of audio until a newline."""
+        self._detecting = False
+        self._window: tuple[float, float] | None = None
+        self._recent: deque[_Segment] = deque(maxlen=16)
+        self._heard_until = 0.0
+
+    def half_printed(self, text: str) -> bool:
+        """Whether `text` is the beginning of a banner, a time or a tag."""
+        if self.live and text.startswith(("[", "(", "#")) and not re.search(r"[\])]", text):
+            return True
+        banner = len(text) > 6 if text.startswith("[") else len(text) > 24
+        if banner and (_START.startswith(text) or _DETECTING.startswith(text[: len(_DETECTING)])):
+            return True
+        return bool(_HALF_PRINTED.fullmatch(text))
+
+    def peek(self, text: str) -> str:
+        """The words in a line, which may be unfinished."""
+        if segment := _SEGMENT.match(text):
+            words = without_tags(segment[3].strip())
+            return self._unheard(words, *self._span(segment)) if self._window else words
+        if self._detecting and re.fullmatch(r"Detected language: [\w ]+", text):
+            return ""
+        if text == _START or text.startswith(_DETECTING) or _BLOCK.fullmatch(text):
+            return ""
+        return without_tags(text) if self.live else text.replace("[BLANK_AUDIO]", "").strip()
+
+    def read(self, text: str) -> str:
+        """The words in a whole line."""
+        words = self.peek(text)
+        self.live |= text == _START
+        self._detecting = text.startswith(_DETECTING)
+        if block := _BLOCK.fullmatch(text):
+            self._open(block)
+        elif words and self._window and (segment := _SEGMENT.match(text)):
+            self._recent.append(_Segment(self._span(segment)[1], words))
+        return words
+
+    def _open(self, block: re.Match[str]) -> None:
+        self._window = (int(block[1]) / 1000, int(block[2]) / 1000) if block[1] else None
+        if self._window and self._recent and self._window[1] < self._recent[-1].end:
+            self._recent.clear()  # The recogniser was restarted, and its clock with it.
+        self._heard_until = max((segment.end for segment in self._recent), default=0.0)
+
+    def _span(self, segment: re.Match[str]) -> tuple[float, float]:
+        opens, closes = self._window or (0.0, 0.0)
+        return opens + _seconds(segment[1]), min(opens + _seconds(segment[2]), closes)
+
+    def _unheard(self, words: str, start: float, end: float) -> str:
+        """Leave out what an earlier window gave for the same stretch of time."""
+        before, after = self._heard_until - start, end - self._heard_until
+        if before <= 0 or (before <= _SLACK and after > 0):
+            return words
+        if after <= _SLACK:
+            return ""
+        earlier = " ".join(segment.text for segment in self._recent if segment.end > start)
+        found = overlap(earlier, words, from_start=False)
+        return "" if not found.likeness and after < min(before, 1.0) else found.rest
+
+
+def _seconds(time: str) -> float:
+    parts = reversed(time.replace(",", ".").split(":"))
+    return sum(float(part) * unit for part, unit in zip(parts, (1, 60, 3600), strict=False))

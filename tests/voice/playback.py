@@ -1,0 +1,39 @@
+"""Play bytes through `transcribe` in virtual time."""
+
+from itertools import pairwise
+
+from reactivex import Subject
+from reactivex.testing import TestScheduler
+
+from streams.events import Heard
+from streams.voice import transcribe
+
+WIPE = "\x1b[2K\r"
+WHISPER_WIPE = f"{WIPE}{' ' * 100}{WIPE}"
+
+
+def play(script, voice_format=None, *, end=True):
+    """Send each (seconds, chunk), close the pipe if `end`, and return each (seconds, event)."""
+    scheduler, chunks, events = TestScheduler(), Subject(), []
+    chunks.pipe(transcribe(voice_format)).subscribe(
+        lambda event: events.append((round(scheduler.clock, 3), event)), scheduler=scheduler
+    )
+    for at, chunk in script:
+        if at > scheduler.clock:
+            scheduler.advance_to(float(at))
+        chunks.on_next(chunk.encode() if isinstance(chunk, str) else chunk)
+    if end:
+        chunks.on_completed()
+    scheduler.advance_by(60.0)
+    return events
+
+
+def finals(events):
+    return [event.text for _, event in events if isinstance(event, Heard)]
+
+
+def heard(data, voice_format=None, cuts=()):
+    """The final words in `data`, cut into chunks at `cuts`."""
+    data = data.encode() if isinstance(data, str) else data
+    edges = [0, *sorted(cuts), len(data)]
+    return finals(play([(0, data[a:b]) for a, b in pairwise(edges)], voice_format))
