@@ -1,0 +1,132 @@
+"""Reading the JSON that people write, and writing JSON that a crash cannot tear."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+MAX_BYTES = 8 << 20
+MAX_FAULTS = 5
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class SettingsError(ValueError):
+    """A file cannot be used. The message names the file, the line or field, and the fix."""
+
+
+def read_model(path: Path, model: type[Model]) -> Model:
+    """Read a JSON file as `model`, or raise `SettingsError`."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}. Check the path.") from None
+    if len(raw) > MAX_BYTES:
+        raise SettingsError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB.")
+    try:
+        text = raw.decode(json.detect_encoding(raw))
+        return model.model_validate(json.loads(text, object_pairs_hook=_once_each))
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
+    except json.JSONDecodeError as error:
+        raise SettingsError(
+            f"{path}, line {error.lineno}, column {error.colno}: {error.msg}. "
+            "JSON takes straight double quotes, and no comments or trailing commas."
+        ) from None
+    except ValidationError as error:
+        faults = error.errors()[:MAX_FAULTS]
+        raise SettingsError("\n".join(_explain(path, text, model, f) for f in faults)) from None
+    except RecursionError:
+        raise SettingsError(f"{path}: nested too deeply.") from None
+    except ValueError as error:
+        raise SettingsError(f"{path}: {error}") from None
+
+
+def write_json(path: Path, data: Any) -> None:
+    """Replace `path` with `data`, whole or not at all."""
+    write_text(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace `path` with `text`, whole or not at all. Only its owner can read it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(handle, "w", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(handle)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence naming the nearest of `known`, or nothing when none is near."""
+    near = difflib.get_close_matches(word, list(known), n=1)
+    return f' Did you mean "{near[0]}"?' if near else ""
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f'"{key}" stands twice in one object. Keep one.')
+        found[key] = value
+    return found
+
+
+def _explain(path: Path, text: str, model: type[BaseModel], fault: ErrorDetails) -> str:
+    steps = fault["loc"]
+    field = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in steps).lstrip(".")
+    if fault["type"] == "extra_forbidden":
+        schema = model.model_json_schema()
+        parts = [schema, *schema.get("$defs", {}).values()]
+        known = {name for part in parts for name in part.get("properties", ())} - {steps[-1]}
+        cause = "no such field." + (did_you_mean(str(steps[-1]), known) or " Remove it.")
+    elif fault["type"] == "missing":
+        cause = "this field is required. Add it."
+    elif fault["type"] == "model_type":
+        cause = "this should be an object, in { }."
+    else:
+        cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        cause += "" if cause.endswith("?") else "."
+    return f"{path}, line {_line(text, steps)}: {field or 'the file'}: {cause}"
+
+
+_GAP = re.compile(r"[\s,:]*")
+
+
+def _line(text: str, steps: Iterable[int | str]) -> int:
+    """The line on which the value at `steps`, or the nearest one around it, begins."""
+    decode = json.JSONDecoder().raw_decode
+
+    def skip(at: int) -> int:
+        gap = _GAP.match(text, at)
+        return gap.end() if gap else at
+
+    here = skip(0)
+    for step in steps:
+        if text[here] not in "{[":
+            break
+        at, index = skip(here + 1), 0
+        while text[at] not in "}]":
+            name: int | str = index
+            if text[here] == "{":
+                name, at = decode(text, at)
+                at = skip(at)
+            if name == step:
+                here = at
+                break
+            at, index = skip(decode(text, at)[1]), index + 1
+    return text.count("\n", 0, here) + 1
