@@ -1,0 +1,1 @@
+"""The instrument's operators, one to a file. They do no I/O and take time from the scheduler."""

@@ -1,6 +1,17 @@
 """Every kind of event that flows through the instrument. All are frozen values."""
 
 from streams.events.beats import BAR, GRID_TICKS, PPQN, Clock, Grid, Stopped, Tick, Transport
+from streams.events.calls import (
+    THOUGHTBOX,
+    WORDS,
+    Call,
+    NumberOf,
+    Phase,
+    Place,
+    Spoken,
+    map_leaves,
+    slots_of,
+)
 from streams.events.gestures import (
     BANKS,
     BUTTONS,
@@ -28,19 +39,38 @@ from streams.events.news import (
 )
 from streams.events.requests import Refused, Reply, Request, Target, Unknown, Unreachable
 from streams.events.speech import Draft, Heard, Utterance
+from streams.events.values import replace
+from streams.events.words import (
+    IN_SIGHT,
+    MAX_PASSAGE,
+    SILENCE,
+    Buffer,
+    Sentence,
+    SentenceId,
+    first_sentence,
+    join_sentences,
+    split_sentences,
+)
 
 __all__ = [
     "BANKS",
     "BAR",
     "BUTTONS",
     "GRID_TICKS",
+    "IN_SIGHT",
+    "MAX_PASSAGE",
     "PADS",
     "PPQN",
+    "SILENCE",
+    "THOUGHTBOX",
+    "WORDS",
     "AgentGone",
     "AgentSeen",
     "AgentStatus",
     "Answer",
+    "Buffer",
     "Button",
+    "Call",
     "Clock",
     "Draft",
     "Gesture",
@@ -48,6 +78,9 @@ __all__ = [
     "Heard",
     "Hit",
     "Link",
+    "NumberOf",
+    "Phase",
+    "Place",
     "Plugged",
     "Pressure",
     "Prompt",
@@ -56,8 +89,11 @@ __all__ = [
     "Reply",
     "Request",
     "Say",
+    "Sentence",
+    "SentenceId",
     "Signal",
     "Slide",
+    "Spoken",
     "Stopped",
     "Target",
     "Tick",
@@ -68,4 +104,10 @@ __all__ = [
     "Unreachable",
     "Utterance",
     "Withdrawn",
+    "first_sentence",
+    "join_sentences",
+    "map_leaves",
+    "replace",
+    "slots_of",
+    "split_sentences",
 ]

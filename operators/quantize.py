@@ -1,0 +1,69 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from reactivex import Observable
+
+from operators.base import A, Operator, Run, operator
+from streams.events import GRID_TICKS, Clock, Grid, Tick
+
+GRACE = 0.030
+
+
+def quantize(
+    clock: Observable[Clock],
+    grid: Grid | Callable[[A], Grid] = "beat",
+    drop: Observable[Callable[[A], bool]] | None = None,
+) -> Operator[A, A]:
+    """Hold each hit until the next line of its grid: `immediate`, `beat`, `bar` or `4bar`.
+
+    grid   |...|...|...|...
+    hits   -a------b-c-----
+    out    ----a---b---c---
+
+    A hit up to 30 ms after a line is on it, and leaves at once, as every hit does while the clock
+    is stopped. Stopping parks the hits that wait, and starting releases them. A test sent on
+    `drop` discards the waiting hits that pass it.
+    """
+
+    def start(hits: Observable[A], run: Run[A]) -> None:
+        waiting: list[tuple[int, A]] = []
+        last_line: dict[int, float] = {}
+        ended = False
+
+        def finish() -> None:
+            nonlocal ended
+            ended = True
+            if not waiting:
+                run.complete()
+
+        def hit(value: A) -> None:
+            every = GRID_TICKS[grid(value) if callable(grid) else grid]
+            late = run.now() - last_line.get(every, float("-inf"))
+            if not every or not last_line or late <= GRACE + 1e-6:
+                run.emit(value)
+            else:
+                waiting.append((every, value))
+
+        def tick(time: Clock) -> None:
+            if not isinstance(time, Tick):
+                last_line.clear()
+            elif not last_line or time.crosses(GRID_TICKS["beat"]):
+                last_line[0] = time.due
+                lines = [every for every in GRID_TICKS.values() if every and time.crosses(every)]
+                last_line.update({every: time.due for every in lines if time.n % every == 0})
+                due = [value for every, value in waiting if every in lines]
+                waiting[:] = [entry for entry in waiting if entry[0] not in lines]
+                for value in due:
+                    run.emit(value)
+                if ended:
+                    finish()
+
+        def discard(unwanted: Callable[[A], bool]) -> None:
+            waiting[:] = [entry for entry in waiting if not unwanted(entry[1])]
+
+        run.on(clock, tick)
+        run.on(drop, discard)
+        run.on(hits, hit, finish)
+
+    return operator(start)

@@ -1,0 +1,134 @@
+from __future__ import annotations
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
+
+from reactivex import Observable, abc
+
+from operators.base import Operator, Run, operator
+from streams.events import Buffer, Call, Sentence, SentenceId, first_sentence, replace, slots_of
+
+TOGETHER = 0.050
+NO_WORDS = "No words came, so nothing was sent. Speak or type, then strike."
+
+
+@dataclass(eq=False)
+class _Sharers:
+    """Calls that get the same words. `since` is set when they found none, and gather what comes."""
+
+    calls: list[Call]
+    at: float
+    since: SentenceId | None
+    words: tuple[Sentence, ...] = ()
+    alarm: abc.DisposableBase | None = None
+    dropped: set[str] = field(default_factory=set)
+
+
+def take_words(
+    buffers: Observable[Buffer],
+    holds: Observable[Container[int]] | None = None,
+    timeout: Callable[[], float] = lambda: 5.0,
+    dropped: Observable[Call] | None = None,
+) -> Operator[Call, Call]:
+    """Give each call that needs words the current passage, waiting for it if need be.
+
+    voice  -a---------b---------
+    calls  ---x----y-----z------
+    out    ---X----l--Y--l-----F    X has a, Y has b; l is listening, F failed
+
+    A call that finds no words, or a sentence still in draft, waits up to `timeout` seconds. While
+    its pad is among `holds` it gathers speech instead, and the wait starts at the release.
+    Different pads struck within 50 ms share the words, as do calls with the same `share`.
+    """
+
+    def start(calls: Observable[Call], run: Run[Call]) -> None:
+        buffer = Buffer()
+        held: Container[int] = ()
+        waiting: list[_Sharers] = []
+        last: _Sharers | None = None
+
+        def give(call: Call, words: tuple[Sentence, ...]) -> None:
+            nonlocal buffer
+            slots = slots_of(call)
+            if not words and _needs_words(call):
+                return run.emit(call.at("failed", NO_WORDS))
+            if all(slot.part in ("title", "slug") or slot.choices for slot in slots):
+                words = first_sentence(words)
+            buffer = buffer.take((s.id for s in words), call.key)
+            return run.emit(replace(call, words=words))
+
+        def on_offer(group: _Sharers) -> tuple[Sentence, ...]:
+            return buffer.picked if group.since is None else buffer.free(group.since)
+
+        def finish(group: _Sharers) -> None:
+            waiting.remove(group)
+            if group.alarm:
+                group.alarm.dispose()
+            group.words = on_offer(group) or buffer.picked
+            for call in group.calls:
+                if call.key not in group.dropped:
+                    give(call, group.words)
+
+        def look(group: _Sharers) -> None:
+            needy = [call for call in group.calls if _needs_words(call)]
+            if group.since is not None and any(call.hold in held for call in needy):
+                return
+            if not buffer.draft and (on_offer(group) or buffer.picked or not needy):
+                finish(group)
+            elif group.alarm is None:
+                group.alarm = run.after(timeout(), lambda: finish(group))
+
+        def look_at_all() -> None:
+            for group in tuple(waiting):
+                look(group)
+
+        def shares(group: _Sharers, call: Call) -> bool:
+            if any(c.place == call.place and c.hold != call.hold for c in group.calls):
+                return False
+            if any(c.hold == call.hold for c in group.calls):
+                return run.now() - group.at < 0.005
+            same_shift = call.share and call.share == group.calls[0].share and not buffer.picked
+            return bool(same_shift) or run.now() - group.at <= TOGETHER
+
+        def arrive(call: Call) -> None:
+            nonlocal last
+            if not slots_of(call):
+                return run.emit(call)
+            joins = last is not None and shares(last, call)
+            if last and joins and any(s.id in buffer.spent for s in last.words):
+                last.calls.append(call)
+                return give(call, last.words)
+            if last and joins and last in waiting:
+                last.calls.append(call)
+            else:
+                last = _Sharers([call], run.now(), None if buffer.picked else buffer.mark)
+                waiting.append(last)
+            look(last)
+            return run.emit(call.at("listening")) if last in waiting else None
+
+        def hear(new: Buffer) -> None:
+            nonlocal buffer
+            buffer = new
+            look_at_all()
+
+        def hold(new: Container[int]) -> None:
+            nonlocal held
+            held = new
+            look_at_all()
+
+        def drop(call: Call) -> None:
+            for group in tuple(waiting):
+                group.dropped.add(call.key)
+                if all(c.key in group.dropped for c in group.calls):
+                    finish(group)
+
+        run.on(buffers, hear)
+        run.on(holds, hold)
+        run.on(dropped, drop)
+        run.on(calls, arrive, run.complete)
+
+    return operator(start)
+
+
+def _needs_words(call: Call) -> bool:
+    return not all(slot.optional for slot in slots_of(call))

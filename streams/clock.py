@@ -1,0 +1,62 @@
+"""The 24 PPQN clock."""
+
+from __future__ import annotations
+
+import reactivex as rx
+from reactivex import Observable, abc
+from reactivex.disposable import CompositeDisposable, SerialDisposable
+
+from streams.events import PPQN, Clock, Stopped, Tick, Transport
+from streams.timebase import Timebase
+
+LEAD = 0.0008
+"""Seconds before a tick at which a live clock wakes, to wait out the rest on the spot."""
+
+
+def clock(transport: Observable[Transport], time: Timebase, lead: float = 0) -> Observable[Clock]:
+    """Tick while the transport runs, from tick 0 at each start.
+
+    transport  -P-------S---P--
+    clock      -0-1-2-3-.---0-1
+
+    Each tick is due at an absolute time, so lateness never adds up. A new tempo keeps the phase.
+    After a stall comes one tick, the one that is due, saying how many it skipped.
+    """
+    now = time.timer.time
+
+    def subscribe(out: abc.ObserverBase[Clock], _: object = None) -> abc.DisposableBase:
+        alarm = SerialDisposable()
+        running, origin, period, upcoming = False, 0.0, 1.0, 0
+
+        def wait() -> None:
+            alarm.disposable = time.schedule_absolute(origin + upcoming * period - lead, wake)
+
+        def wake(*_: object) -> None:
+            nonlocal upcoming
+            due = origin + upcoming * period
+            while lead and now() < due:
+                pass
+            n = max(upcoming, int((now() - origin) / period))
+            tick, upcoming = Tick(n, origin + n * period, n - upcoming), n + 1
+            out.on_next(tick)
+            if running:
+                wait()
+
+        def change(asked: Transport) -> None:
+            nonlocal running, origin, period, upcoming
+            was, running = running, asked.running
+            position = (now() - origin) / period if was else 0
+            period = 60 / asked.bpm / PPQN
+            origin = now() - position * period
+            if running and was:
+                wait()
+            elif running:
+                upcoming = 0
+                wake()
+            elif was:
+                alarm.disposable = CompositeDisposable()
+                out.on_next(Stopped())
+
+        return CompositeDisposable(transport.subscribe(change, scheduler=time), alarm)
+
+    return rx.create(subscribe)

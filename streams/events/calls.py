@@ -1,0 +1,128 @@
+"""A call, from the behaviour that intends it to the answer that ends it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from streams.events.beats import Grid
+from streams.events.requests import Reply
+from streams.events.values import replace
+from streams.events.words import Sentence
+
+THOUGHTBOX = "thoughtbox"
+"""The target that keeps sessions: the built-in store, or the Thoughtbox configured in its place."""
+
+Phase = Literal[
+    "struck", "listening", "asking", "waiting", "held", "sent", "done", "failed", "cancelled", "unknown"
+]  # fmt: skip
+"""A call is `listening` for words, `asking` the player, `waiting` for its grid, `held` for its
+server, then `sent`."""
+
+
+class Place(NamedTuple):
+    """A pad's position. Bank 1 has a `surface` for each of stages 0, 1 and 2; other banks have 0."""
+
+    bank: int
+    pad: int
+    surface: int = 0
+
+
+@dataclass(frozen=True)
+class Spoken:
+    """An argument that the player's words will fill.
+
+    `part` is the whole `passage`, its first sentence as a `title` or a `slug`, or the `rest` after
+    that. With `choices` (each value's spoken forms), the first sentence must match one of them.
+    With no words, an `optional` argument becomes `default`, or is left out when that is None.
+    """
+
+    part: Literal["passage", "title", "slug", "rest"] = "passage"
+    prefix: str = ""
+    choices: Mapping[str, Sequence[str]] | None = None
+    optional: bool = False
+    default: Any = None
+
+
+WORDS = Spoken()
+
+
+@dataclass(frozen=True)
+class NumberOf:
+    """An argument standing for the number that the server will give the thought with this key."""
+
+    key: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """Ask `target` for `operation`, on the next line of the `quantize` grid.
+
+    With `confirm`, the player is asked that question first. A `quiet` call must be a read: it
+    is neither journalled nor shown. `meta` is the behaviour's own JSON, and returns with the result.
+    """
+
+    operation: str
+    args: Mapping[str, Any] = field(default_factory=dict)
+    target: str = THOUGHTBOX
+    quantize: Grid | None = None
+    confirm: str = ""
+    label: str = ""
+    quiet: bool = False
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+    # The instrument fills in the rest.
+    key: str = ""
+    source: str = ""
+    place: Place | None = None
+    hold: int = 0
+    share: int = 0
+    live: bool = False
+    session: str | None = None
+    write: bool = True
+    words: tuple[Sentence, ...] = ()
+    memo: Mapping[str, Any] | None = None
+    phase: Phase = "struck"
+    detail: str = ""
+    reply: Reply = Reply()  # noqa: RUF009
+
+    @property
+    def ended(self) -> bool:
+        return self.phase in ("done", "failed", "cancelled", "unknown")
+
+    @property
+    def ok(self) -> bool:
+        return self.phase == "done"
+
+    @property
+    def text(self) -> str:
+        """The answer as text, or why there is none."""
+        return self.reply.text if self.ok else self.detail
+
+    @property
+    def data(self) -> Any:
+        """The answer as the target gave it."""
+        return self.reply.data
+
+    def at(self, phase: Phase, detail: str = "") -> Call:
+        return replace(self, phase=phase, detail=detail)
+
+    def answered(self, reply: Reply) -> Call:
+        return replace(self, phase="done", detail="", reply=reply)
+
+
+def map_leaves(value: Any, fill: Callable[[Any], Any]) -> Any:
+    """`value` with each leaf, however deep, replaced by `fill(leaf)`; `...` drops a leaf."""
+    if isinstance(value, dict):
+        return {k: new for k, v in value.items() if (new := map_leaves(v, fill)) is not ...}
+    if isinstance(value, list | tuple):
+        return [new for v in value if (new := map_leaves(v, fill)) is not ...]
+    return fill(value)
+
+
+def slots_of(call: Call) -> list[Spoken]:
+    """The arguments that wait for words."""
+    leaves: list[Any] = []
+    map_leaves(call.args, leaves.append)
+    return [leaf for leaf in leaves if isinstance(leaf, Spoken)]

@@ -1,0 +1,98 @@
+"""The scheduler that the whole instrument runs on: monotonic, and never re-entered."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import Any, Protocol
+
+from reactivex import Subject, abc, typing
+from reactivex.disposable import CompositeDisposable, Disposable, SingleAssignmentDisposable
+from reactivex.scheduler.periodicscheduler import PeriodicScheduler
+
+_ZERO = datetime.fromtimestamp(0, UTC)
+
+
+class Alarm(Protocol):
+    def cancel(self) -> None: ...
+
+
+class Timer(Protocol):
+    """A source of time. An asyncio loop is one; the marble kit has a virtual one."""
+
+    def time(self) -> float: ...
+
+    def call_at(self, when: float, callback: Callable[[], None], /) -> Alarm: ...
+
+
+class Timebase(PeriodicScheduler):
+    """Runs work in turns: one cause from outside, then all that follows from it.
+
+    Work that a step adds runs before anything older, so each cause is played out in full before
+    the next sees the state. `settled` fires when nothing is left. A step that raises goes to
+    `on_fault`, and the turn goes on.
+    """
+
+    def __init__(self, timer: Timer, on_fault: Callable[[Exception], None]) -> None:
+        super().__init__()
+        self.timer = timer
+        self.settled: Subject[None] = Subject()
+        self.turn_began = timer.time()
+        self._on_fault = on_fault
+        self._added: list[Callable[[], object]] = []
+        self._busy = False
+
+    def run(self, step: Callable[[], object]) -> None:
+        """Add a step to this turn, or play a whole turn if none is under way."""
+        self._added.append(step)
+        if self._busy:
+            return
+        self._busy, self.turn_began = True, self.timer.time()
+        queue: deque[Callable[[], object]] = deque()
+        try:
+            while self._added:
+                while self._added or queue:
+                    queue.extendleft(reversed(self._added))
+                    self._added.clear()
+                    self._guard(queue.popleft())
+                self._guard(lambda: self.settled.on_next(None))
+        finally:
+            self._busy = False
+
+    def _guard(self, step: Callable[[], object]) -> None:
+        try:
+            step()
+        except Exception as error:
+            self._on_fault(error)
+
+    @property
+    def now(self) -> datetime:
+        return _ZERO + timedelta(seconds=self.timer.time())
+
+    def _step(
+        self, action: typing.ScheduledAction[Any], state: Any, made: SingleAssignmentDisposable
+    ) -> Callable[[], None]:
+        def step() -> None:
+            if not made.is_disposed:
+                made.disposable = self.invoke_action(action, state)
+
+        return step
+
+    def schedule(self, action: typing.ScheduledAction[Any], state: Any = None) -> abc.DisposableBase:
+        made = SingleAssignmentDisposable()
+        self.run(self._step(action, state, made))
+        return made
+
+    def schedule_relative(
+        self, duetime: typing.RelativeTime, action: typing.ScheduledAction[Any], state: Any = None
+    ) -> abc.DisposableBase:
+        return self.schedule_absolute(self.timer.time() + self.to_seconds(duetime), action, state)
+
+    def schedule_absolute(
+        self, duetime: typing.AbsoluteTime, action: typing.ScheduledAction[Any], state: Any = None
+    ) -> abc.DisposableBase:
+        made = SingleAssignmentDisposable()
+        step = self._step(action, state, made)
+        alarm = self.timer.call_at(self.to_seconds(duetime), lambda: self.run(step))
+        return CompositeDisposable(made, Disposable(alarm.cancel))
