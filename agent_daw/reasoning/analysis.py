@@ -69,7 +69,7 @@ def learnings(thoughts: Sequence[Record]) -> dict[str, Any]:
         for thought in standing
         if (kind := _kind(thought)) in ("conclusion", "revision", "evidence")
     ]
-    outcome = [thought for thought in standing if line_of(thought) == MAIN][-1:]
+    outcome = ([thought for thought in standing if line_of(thought) == MAIN] or standing)[-1:]
     return {"learnings": found or [_landmark(thought, "outcome") for thought in outcome]}
 
 

@@ -76,6 +76,11 @@ def _thought(thought: Record) -> str:
     return f"{label} {thought.get('thought') or '(no text)'}"
 
 
+def _thoughts(data: Record) -> Lines:
+    note = "Earlier thoughts are left out: read them by range." if data.get("hasMore") else None
+    return [*map(_thought, data["thoughts"]), note] if data["thoughts"] else ["No thoughts"]
+
+
 def _recorded(data: Record) -> Lines:
     return [
         f"Thought {data['thoughtNumber']} recorded",
@@ -201,7 +206,7 @@ _DESCRIBERS: dict[str, Callable[[Record], Lines]] = {
     "load_context": _context,
     "cipher": lambda data: [data["text"]],
     "thought": _recorded,
-    "read_thoughts": lambda data: [*map(_thought, data["thoughts"])] or ["No thoughts"],
+    "read_thoughts": _thoughts,
     "get_structure": _structure,
     "deep_analysis": _deep_analysis,
     "session.list": _sessions,

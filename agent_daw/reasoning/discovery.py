@@ -18,10 +18,16 @@ _COMMON = (
     "really said same say see seems session she should since some something sort still such sure "
     "than that the their them then there these they thing things think this those thought through "
     "too try untitled use used very want was wasn way well were what when where whether which "
-    "while who why will with without won would yeah yes yet you your"
+    "while who why will with without won would yeah yes yet you your "
+    "a an as at be by do i if in is it me my of on or so to we"
 )
 _FILLER = frozenset(_COMMON.split())
 _TITLE_WEIGHT = 3
+
+
+def is_filler(word: str) -> bool:
+    """Whether the word says nothing about a subject."""
+    return word.lower() in _FILLER
 
 
 def keywords(text: str | None) -> list[str]:

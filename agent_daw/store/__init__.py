@@ -1,0 +1,1 @@
+"""The built-in store: sessions, hub and knowledge on SQLite, served over MCP."""
