@@ -1,0 +1,138 @@
+"""Carries words to the bridge's `POST /voice`, and keeps them while it is away."""
+
+from __future__ import annotations
+
+import json
+import threading
+import uuid
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+from loguru import logger
+
+SPEAKING = "…"
+"""The draft that tells the bridge that words are on their way."""
+MOST_KEPT = 10_000
+
+_BEAT = 0.5
+_TIMEOUT = 5.0
+_REFUSED = (400, 413)
+
+
+class Courier:
+    """Delivers in order, from a thread. Words that it must give up on go to `spill`."""
+
+    def __init__(self, port_file: Path, spill: Callable[[str], None]) -> None:
+        self._port_file = port_file
+        self._spill = spill
+        self._kept: deque[tuple[str, str]] = deque()
+        self._changed = threading.Condition()
+        self._wake = threading.Event()
+        self._expected = 0
+        self._closed = False
+        self._bridge: int | None = None
+        self._drafted = False
+        self._warned = False
+        self.muted = False
+        """Whether the bridge discarded the last thing that it was sent."""
+        self._thread = threading.Thread(target=self._run, name="courier", daemon=True)
+        self._thread.start()
+
+    def expect(self) -> None:
+        """Someone has begun a phrase. Until its `deliver`, the bridge shows a draft."""
+        with self._changed:
+            self._expected += 1
+        self._wake.set()
+
+    def deliver(self, words: str) -> None:
+        """The words of an expected phrase: none if it was only a noise."""
+        with self._changed:
+            self._expected -= 1
+            if words and (self._closed or len(self._kept) >= MOST_KEPT):
+                self._spill(words)
+            elif words:
+                self._kept.append((uuid.uuid4().hex, words))
+        self._wake.set()
+
+    def wait(self, timeout: float) -> bool:
+        """Whether all the words have arrived within `timeout` seconds."""
+        with self._changed:
+            return self._changed.wait_for(lambda: not self._kept, timeout)
+
+    def close(self) -> None:
+        """Try once more, then spill what is left."""
+        with self._changed:
+            self._closed = True
+        self._wake.set()
+        try:
+            self._thread.join(_TIMEOUT)
+        finally:
+            with self._changed:
+                for _, words in self._kept:
+                    self._spill(words)
+
+    def _run(self) -> None:
+        last = False
+        while not last:
+            self._wake.wait(_BEAT)
+            self._wake.clear()
+            last = self._closed
+            try:
+                self._visit()
+            except (OSError, ValueError, OverflowError, HTTPException):
+                self._bridge, self.muted = None, False
+                if not self._warned:
+                    logger.warning(
+                        "No bridge answers for {}. Start agent-daw; the words are kept for it.",
+                        self._port_file.parent,
+                    )
+                self._warned = True
+
+    def _visit(self) -> None:
+        while self._kept:
+            key, words = self._kept[0]
+            port = self._port()
+            if port != self._bridge:
+                self._draft(port, SPEAKING)  # An old port file may name another program by now.
+            # The id lets the bridge recognise a repeat, should its answer get lost.
+            accepted = self._post(port, {"text": words, "id": key})
+            if accepted and self.muted:
+                logger.info("The bridge is muted, and discarded a phrase.")
+            with self._changed:
+                if not accepted:
+                    self._spill(words)
+                self._kept.popleft()
+                self._changed.notify_all()
+            self._drafted = not accepted
+        if self._expected and not self._closed:
+            self._draft(self._port(), SPEAKING)
+        elif self._drafted:
+            self._drafted = False
+            self._draft(self._port(), "")
+
+    def _port(self) -> int:
+        return int(self._port_file.read_text(encoding="utf-8"))
+
+    def _draft(self, port: int, text: str) -> None:
+        if not self._post(port, {"text": text, "final": False}):
+            raise ValueError("not a bridge")
+        self._drafted = bool(text)
+
+    def _post(self, port: int, body: dict[str, object]) -> bool:
+        with closing(HTTPConnection("127.0.0.1", port, timeout=_TIMEOUT)) as connection:
+            connection.request(
+                "POST", "/voice", json.dumps(body), {"Content-Type": "application/json"}
+            )
+            response = connection.getresponse()
+            if response.status in _REFUSED:
+                return False
+            receipt = json.loads(response.read(1 << 20))
+        if response.status != 200 or not isinstance(receipt, dict) or "heard" not in receipt:
+            raise ValueError("no receipt")
+        if self._warned:
+            logger.info("The bridge answers.")
+        self._bridge, self.muted, self._warned = port, receipt.get("reason") == "muted", False
+        return True
