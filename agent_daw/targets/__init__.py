@@ -1,0 +1,1 @@
+"""What pads call: the reasoning server in any of its dialects, and any other MCP server."""

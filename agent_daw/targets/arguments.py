@@ -1,0 +1,138 @@
+"""Turn what a voice or a dial gives into the types that a tool's schema asks for."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from streams.events import Refused
+
+MAX_DEPTH = 32
+YES_OR_NO = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+KINDS = {
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "yes or no",
+    "array": "a list",
+    "object": "a JSON object",
+    "null": "empty",
+}
+
+
+def typed(args: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments in the schema's types, or `Refused`, naming the one that does not fit."""
+
+    def convert(value: Any, rule: Any, name: str, depth: int) -> Any:
+        if depth > MAX_DEPTH:
+            raise Refused(f"{name} is nested more than {MAX_DEPTH} deep.")
+        if not isinstance(rule, Mapping):
+            return value
+        if isinstance(rule.get("$ref"), str):
+            return convert(value, _follow(rule["$ref"], schema), name, depth + 1)
+        kind = rule.get("type")
+        options = rule.get("anyOf") or rule.get("oneOf")
+        if isinstance(kind, list):
+            options = [{**rule, "type": each} for each in kind]
+        if options and kind != "object":
+            fits, errors = [], []
+            for option in options:
+                try:
+                    fits.append(convert(value, option, name, depth + 1))
+                except Refused as error:
+                    errors.append(error)
+            if not fits:
+                raise errors[0]
+            return next((fit for fit in fits if type(fit) is type(value)), fits[0])
+        if choices := rule.get("enum") or ([rule["const"]] if "const" in rule else None):
+            return _choice(value, choices, name)
+        if not isinstance(kind, str) or kind not in KINDS:
+            return value
+        try:
+            value = _as(kind, value)
+        except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+            raise Refused(f"{name} must be {KINDS[kind]}, not {_shown(value)}.") from None
+        if kind == "array":
+            return [convert(item, rule.get("items"), name, depth + 1) for item in value]
+        if kind == "object":
+            if missing := [key for key in rule.get("required", ()) if key not in value]:
+                raise Refused(f"The tool needs {', '.join(missing)}.")
+            rules = rule.get("properties", {})
+            return {key: convert(v, rules.get(key), key, depth + 1) for key, v in value.items()}
+        if kind in ("integer", "number"):
+            if value < rule.get("minimum", value):
+                raise Refused(f"{name} must be at least {rule['minimum']}, not {value}.")
+            if value > rule.get("maximum", value):
+                raise Refused(f"{name} must be at most {rule['maximum']}, not {value}.")
+        return value
+
+    try:
+        return dict(convert(args, {**schema, "type": "object"}, "The arguments", 0))
+    except (TypeError, AttributeError):
+        return dict(args)  # the schema is broken, so the server must judge
+
+
+def _as(kind: str, value: Any) -> Any:
+    match kind, value:
+        case ("string", str()) | ("null", None) | ("boolean", bool()):
+            return value
+        case "string", int() | float():
+            return json.dumps(value)
+        case "boolean", str() | int():
+            return YES_OR_NO[_bare(str(value))]
+        case "integer" | "number", str():
+            return _as(kind, _number(_bare(value)))
+        case "integer" | "number", int() | float() if not isinstance(value, bool):
+            if math.isfinite(value) and (kind == "number" or value == int(value)):
+                return value if kind == "number" else int(value)
+        case "array", list() | tuple():
+            return list(value)
+        case "array", str() | int() | float() | Mapping():
+            return [value]
+        case "object", Mapping():
+            return dict(value)
+        case "object", str() if value.lstrip().startswith("{"):
+            return json.loads(value)
+    raise ValueError(kind)
+
+
+def _number(text: str) -> float:
+    if text in (words := SMALL_NUMBERS.split()):
+        return words.index(text)
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
+        text = text.replace(",", "")
+    return int(text) if re.fullmatch(r"[-+]?\d+", text) else float(text)
+
+
+def _choice(value: Any, choices: list[Any], name: str) -> Any:
+    def spoken(choice: Any) -> str:
+        return re.sub(r"(?<=\w)[\s_-]+", " ", _bare(str(choice)))
+
+    matches = [c for c in choices if c == value] or [
+        c for c in choices if spoken(c) == spoken(value)
+    ]
+    if len(matches) != 1:
+        listed = ", ".join(map(str, choices))
+        raise Refused(f"{name} must be one of {listed}, not {_shown(value)}.")
+    return matches[0]
+
+
+def _follow(reference: str, schema: Any) -> Any:
+    for step in reference.split("/")[1:]:
+        schema = schema.get(step) if isinstance(schema, Mapping) else None
+    return schema if reference.startswith("#") else None
+
+
+def _bare(text: str) -> str:
+    """Without the capital and the full stop that dictation adds."""
+    return text.strip().rstrip(".!?").casefold()
+
+
+def _shown(value: Any) -> str:
+    return f"“{str(value)[:60]}”"

@@ -1,0 +1,5 @@
+"""The reasoning server: the built-in store, or Thoughtbox of either generation. Imports `mcp`."""
+
+from agent_daw.targets.thoughtbox.target import Thoughtbox
+
+__all__ = ["Thoughtbox"]

@@ -1,0 +1,37 @@
+"""Signals from Code Mode's `/events`, a stream of server-sent events about the hub."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Callable
+from contextlib import suppress
+
+import httpx2
+
+from streams.events import Signal
+from streams.signals import MALFORMED, hub_signals
+
+
+def read_event(data: str) -> list[Signal]:
+    try:
+        event = json.loads(data)
+        return hub_signals(event) if event["source"] == "hub" else []
+    except MALFORMED:
+        return []
+
+
+async def follow_hub(
+    http: httpx2.AsyncClient, url: str, emit: Callable[[Signal], None], reconnect: float
+) -> None:
+    """Listen, and reconnect, until cancelled. The hosted service has no such stream: return."""
+    while not http.is_closed:
+        with suppress(httpx2.HTTPError):
+            async with http.sse(url) as events:
+                if events.response.status_code == 404:
+                    return
+                async for event in events:
+                    for signal in read_event(event.data):
+                        emit(signal)
+                    await asyncio.sleep(0)
+        await asyncio.sleep(reconnect)

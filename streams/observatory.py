@@ -1,0 +1,130 @@
+"""Signals from the Observatory, the WebSocket of Thoughtbox's gateway generation."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from loguru import logger
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
+
+from streams.events import Signal
+from streams.signals import (
+    MALFORMED,
+    MAX_EVENT,
+    exactly,
+    hub_signals,
+    thought_record,
+    thought_signal,
+)
+
+MAX_SESSIONS = 16
+MAX_SEEN = 4096
+MAX_SNAPSHOT = 8 * MAX_EVENT
+"""Subscribing to a session is answered with all of its thoughts, which we do not read."""
+
+
+class Frames:
+    """Turns `[topic, event, payload]` frames into signals. Two topics may carry the same news."""
+
+    def __init__(self) -> None:
+        self._seen: dict[Hashable, None] = {}
+
+    def read(self, frame: str | bytes) -> list[Signal]:
+        try:
+            if len(frame) > MAX_EVENT:
+                return []
+            topic, event, payload = json.loads(frame)
+            return self._signals(topic.removeprefix("reasoning:"), event, payload)
+        except MALFORMED:
+            logger.debug("Ignored a malformed Observatory frame")
+            return []
+
+    def _signals(self, topic: str, event: str, payload: Any) -> list[Signal]:
+        session = exactly(str, payload.get("sessionId", topic))
+        match event:
+            case "hub:event":
+                return hub_signals(payload)
+            case "session:started" if self._first(event, payload["session"]["id"]):
+                started = {key: exactly(str, payload["session"][key]) for key in ("id", "title")}
+                return [Signal("session_started", {"sessionId": started.pop("id"), **started})]
+            case "session:ended" if self._first(event, session, payload["finalThoughtCount"]):
+                return [Signal("session_ended", {"sessionId": session})]
+            case "session:snapshot":
+                for branch in payload["branches"]:
+                    self._first(session, branch)
+            case "thought:added" | "thought:revised" | "thought:branched":
+                thought = thought_record(payload["thought"])
+                branch = thought["branchId"]
+                if not self._first(session, branch, thought["thoughtNumber"], thought["timestamp"]):
+                    return []
+                signals = [thought_signal(session, thought)]
+                if branch and self._first(session, branch):
+                    signals += [
+                        Signal("branch_created", {"sessionId": session, "branchId": branch})
+                    ]
+                return signals
+        return []
+
+    def _first(self, *key: Hashable) -> bool:
+        known = key in self._seen
+        self._seen.pop(key, None)
+        self._seen[key] = None
+        if len(self._seen) > MAX_SEEN:
+            del self._seen[next(iter(self._seen))]
+        return not known
+
+
+class Observatory:
+    """Revisions and branch thoughts come only on a session's own topic, so `follow` each."""
+
+    def __init__(self, url: str, emit: Callable[[Signal], None], reconnect: float = 3.0) -> None:
+        self.url, self._emit, self._reconnect = url, emit, reconnect
+        self._frames = Frames()
+        self._sessions: list[str] = []
+        self._changed = asyncio.Event()
+        self.connected = False
+
+    def follow(self, session: str) -> None:
+        if self._sessions[-1:] != [session]:
+            others = [other for other in self._sessions if other != session]
+            self._sessions = [*others, session][-MAX_SESSIONS:]
+            self._changed.set()
+
+    async def run(self) -> None:
+        """Listen, and reconnect, until cancelled."""
+        warned = False
+        while True:
+            try:
+                async with (
+                    connect(self.url, max_size=MAX_SNAPSHOT, proxy=None, close_timeout=1) as socket,
+                    asyncio.TaskGroup() as tasks,
+                ):
+                    subscribing = tasks.create_task(self._subscribe(socket))
+                    self.connected, warned = True, False
+                    async for frame in socket:
+                        for signal in self._frames.read(frame):
+                            self._emit(signal)
+                        await asyncio.sleep(0)  # frames may be waiting, and so may a tick
+                    subscribing.cancel()
+            except* (OSError, ValueError, WebSocketException):
+                if not warned:
+                    logger.info("The Observatory does not answer; trying on")
+                warned = True
+            finally:
+                self.connected = False
+            await asyncio.sleep(self._reconnect)
+
+    async def _subscribe(self, socket: ClientConnection) -> None:
+        held: set[str] = set()
+        while True:
+            self._changed.clear()
+            wanted = {"observatory", "workspace", *(f"reasoning:{s}" for s in self._sessions)}
+            for topic in sorted(wanted ^ held):
+                event = "subscribe" if topic in wanted else "unsubscribe"
+                await socket.send(json.dumps([topic, event, {}]))
+            held = wanted
+            await self._changed.wait()
