@@ -1,0 +1,50 @@
+// The one question that has the focus. It never takes the keyboard's, so typing cannot answer it.
+
+import { $, draw, h, onChange } from "../dom.js";
+import { MODIFIER } from "../keys.js";
+
+const READ_MS = 500;
+
+export function prompt({ hands, repaint }) {
+  // The bridge counts from when it raised the prompt; a tab may have shown it later than that.
+  let seen = false;
+  let timer = 0;
+  const appeared = onChange(() => {
+    seen = false;
+    clearTimeout(timer);
+    timer = setTimeout(() => ((seen = true), repaint()), READ_MS);
+    $("#prompt pre")?.scrollTo(0, 0);
+  });
+
+  return (state) => {
+    appeared(state.prompt?.key);
+    if (!state.prompt) return draw($("#prompt"));
+    const ready = state.prompt.ready && seen;
+    const confirm = () => ready && hands.tapWith(false, "encoder_push");
+    const decline = () => hands.tapWith(true, "encoder_push");
+    draw(
+      $("#prompt"),
+      h(
+        "section.panel",
+        { role: "group", "aria-label": "Prompt" },
+        h(
+          "div.head",
+          {},
+          h("h2", {}, "Your call"),
+          h("span.summary", {}, `${MODIFIER}+Enter confirms; with Shift it declines`),
+          h("button.key", { onclick: decline }, "Decline"),
+          h("button.key.primary", { onclick: confirm, "aria-disabled": !ready }, "Confirm"),
+        ),
+        h("pre", { tabindex: 0 }, exactly(state.prompt.text)),
+      ),
+    );
+  };
+}
+
+/** Spells out the characters that draw nothing or reorder their neighbours. */
+function exactly(text) {
+  const code = (hidden) => `U+${hidden.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+  return text
+    .split(/((?![\n\t])[\p{Cc}\p{Cf}])/u)
+    .map((part, index) => (index % 2 ? h("span.unseen", {}, code(part)) : part));
+}

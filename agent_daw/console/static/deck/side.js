@@ -1,0 +1,55 @@
+// The list that the encoder walks, and the last result in full.
+
+import { $, draw, h, onChange, reveal } from "../dom.js";
+import { copyButton, empty, sign } from "../parts.js";
+
+export function list({ hands, latest }) {
+  const panel = $("#list");
+  const more = (count, where) => count > 0 && h("li.more", {}, `${count} more ${where}`);
+  const paint = onChange((list) => {
+    panel.hidden = !list?.items.length;
+    if (panel.hidden) return;
+    const { items, cursor, before, after } = list;
+    const row = ({ title, status }, index) =>
+      h(
+        "li",
+        {
+          "aria-current": index === cursor,
+          onclick: () => hands.turn(index - latest().list.cursor),
+        },
+        h("span.title", { dir: "auto" }, title),
+        status && h("span.status", {}, status),
+      );
+    const place = `${before + cursor + 1} of ${before + items.length + after}`;
+    draw(
+      panel,
+      h("div.head", {}, h("h2", {}, "Encoder"), h("span.summary", {}, items[cursor]?.kind), h("span", {}, place)),
+      h("ol.scroll", {}, more(before, "above"), items.map(row), more(after, "below")),
+    );
+    reveal(panel.lastChild, panel.querySelector("[aria-current=true]"));
+  });
+  return (state) => paint(state.list);
+}
+
+export function result({ say }) {
+  const panel = $("#result");
+  const rewind = onChange(() => panel.lastChild.scrollTo(0, 0));
+  const paint = onChange((text, title, failed) => {
+    panel.toggleAttribute("data-error", failed);
+    draw(
+      panel,
+      h(
+        "div.head",
+        {},
+        h("h2", {}, failed && sign("failed"), failed ? "Failed" : "Result"),
+        h("span.summary", {}, title),
+        text && copyButton(text, "the result", say),
+      ),
+      text
+        ? h("pre.scroll", { tabindex: 0 }, text)
+        : empty("Nothing yet", "What a pad brings back shows here in full."),
+    );
+    rewind(title, text.slice(0, 80));
+  });
+  return (state) => paint(state.result, state.resultTitle, state.resultError);
+}

@@ -1,0 +1,55 @@
+// What was heard, what a strike would take, and the hits that are on their way.
+
+import { $, draw, follow, h, onChange, reveal } from "../dom.js";
+import { PHASES, sign, toneOf } from "../parts.js";
+import { button } from "../surface/buttons.js";
+
+const TAGS = { selected: "mark", erased: "del" };
+
+export function words({ hands }) {
+  const pane = $("#passages");
+  const sentence = ({ text, state }) => [h(`${TAGS[state] ?? "span"}.${state}`, {}, text), " "];
+  const showSelection = onChange((taken) => taken && reveal(pane, pane.querySelector("mark")));
+
+  const paint = onChange((passages, draft, taken) => {
+    follow(pane, () =>
+      draw(
+        pane,
+        passages.map((passage) => h("p", { dir: "auto" }, passage.map(sentence))),
+        draft && h("p.draft", { dir: "auto" }, draft),
+      ),
+    );
+    showSelection(taken);
+  });
+
+  return (state) => {
+    const { marker, modes } = state;
+    const count = state.words.split(/\s+/).filter(Boolean).length;
+    const summary = count ? `A strike takes ${count} ${count > 1 ? "words" : "word"}` : "";
+    $("#words").toggleAttribute("data-muted", modes.mute);
+    draw(
+      $("#words-head"),
+      h("h2", {}, "Words"),
+      h("span.summary", {}, modes.mute ? "Muted: speech and typing are discarded" : summary),
+      h("span.marker", { hidden: !marker, "data-marker": marker, title: "Armed marker" }, marker),
+      button("mute", state, hands),
+    );
+    // The box shows its own draft.
+    paint(state.passages, $("#box").value ? "" : state.draft, state.words);
+  };
+}
+
+export function waiting() {
+  const hit = ({ label, phase, words, detail }) => {
+    const why = detail || PHASES[phase] || phase;
+    return h(
+      `li.${toneOf(phase)}`,
+      { title: words || null },
+      sign(phase),
+      h("b", {}, label),
+      h("span", {}, why),
+      words && h("q", { dir: "auto" }, words.slice(0, 200)),
+    );
+  };
+  return (state) => draw($("#waiting"), state.waiting.map(hit));
+}

@@ -1,0 +1,85 @@
+// Describe elements with `h`, and `draw` makes the page match. Strings only ever become text nodes.
+
+const SVG = "http://www.w3.org/2000/svg";
+const drawn = new WeakMap();
+
+export const $ = (selector) => document.querySelector(selector);
+
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, Math.round(value)));
+
+/**
+ * `h("p.note", {title}, "text", h(...))`. Props are attributes, but for `on…` handlers and `vars`,
+ * a map of CSS custom properties. Empty children are dropped.
+ */
+export function h(selector, props, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  return { tag, props: { class: classes.join(" ") || null, ...props }, children };
+}
+
+/** Reuses the elements that are there, so focus, selection, scroll and a held pointer survive. */
+export function draw(parent, ...children) {
+  const wanted = children.flat(Infinity).filter((child) => child || child === 0);
+  let node = parent.firstChild;
+  for (const child of wanted) {
+    if (node?.nodeName.toLowerCase() !== (child.tag ?? "#text")) {
+      const fresh = create(child, parent);
+      node ? node.replaceWith(fresh) : parent.append(fresh);
+      node = fresh;
+    }
+    if (child.tag) update(node, child);
+    else if (node.data !== String(child)) node.data = child;
+    node = node.nextSibling;
+  }
+  while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
+}
+
+function create({ tag }, parent) {
+  if (!tag) return document.createTextNode("");
+  return document.createElementNS(tag === "svg" ? SVG : parent.namespaceURI, tag);
+}
+
+function update(element, { props, children }) {
+  const before = drawn.get(element) ?? {};
+  for (const name of Object.keys({ ...before, ...props })) {
+    const value = props[name] ?? null;
+    if (value === (before[name] ?? null)) continue;
+    if (name.startsWith("on")) element[name] = value;
+    else if (name === "vars") setVariables(element, { ...before.vars, ...value }, value ?? {});
+    else if (name.startsWith("aria-") && value !== null) element.setAttribute(name, value);
+    else if (value === null || value === false) element.removeAttribute(name);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  drawn.set(element, props);
+  draw(element, children);
+}
+
+function setVariables(element, names, values) {
+  for (const name in names) element.style.setProperty(`--${name}`, values[name] ?? null);
+}
+
+/** Wraps `paint` so that it runs only when its arguments differ from the last call's. */
+export function onChange(paint) {
+  let last;
+  return (...values) => {
+    const now = JSON.stringify(values);
+    if (now === last) return;
+    last = now;
+    paint(...values);
+  };
+}
+
+/** Scrolls `pane` alone, and as little as it takes, to show `element`. */
+export function reveal(pane, element) {
+  if (!element) return;
+  const [outer, inner] = [pane.getBoundingClientRect(), element.getBoundingClientRect()];
+  const [above, below] = [inner.top - outer.top - 6, inner.bottom - outer.bottom + 6];
+  if (above < 0) pane.scrollTop += above;
+  else if (below > 0) pane.scrollTop += Math.min(above, below);
+}
+
+/** Runs `paint`, and keeps `pane` at its end unless the reader has scrolled away from there. */
+export function follow(pane, paint) {
+  const atEnd = pane.scrollHeight - pane.scrollTop - pane.clientHeight < 24;
+  paint();
+  if (atEnd) pane.scrollTop = pane.scrollHeight;
+}

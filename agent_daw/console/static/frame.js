@@ -1,0 +1,63 @@
+// The bars above and below: transport, session, inbox and connections.
+
+import { $, draw, h } from "./dom.js";
+import { MODIFIER } from "./keys.js";
+import { icon, sign, toneOf } from "./parts.js";
+import { button } from "./surface/buttons.js";
+
+export function header({ hands, help }) {
+  return (state) => {
+    const { beat, session, inbox } = state;
+    const figure = (value, caption) =>
+      h("div.figure", {}, h("b", {}, value), h("span.caption", {}, caption));
+    const transport = ["play", "stop", "record", "overdub"];
+    draw(
+      $("#transport"),
+      h("div.joined", {}, transport.map((name) => button(name, state, hands, icon(name)))),
+      h(
+        "div.clock",
+        { "data-running": state.running },
+        figure(beat ? `${beat.bar}.${beat.beat}` : "–.–", beat ? "bar" : "free"),
+        h("div.beats", {}, [1, 2, 3, 4].map((n) => h("i", { "data-on": n === beat?.beat }))),
+        figure(Math.round(state.bpm), "BPM"),
+      ),
+      button("tap", state, hands),
+    );
+    draw(
+      $("#session"),
+      h("strong", { dir: "auto" }, session ? session.title || "Untitled session" : "No session"),
+      h("span.chip", {}, `Stage ${state.stage}`),
+      state.surface !== state.stage && h("span.chip", {}, `showing stage ${state.surface} pads`),
+      session && h("span.chip.line", { "data-hint": "New thoughts go on this line" }, state.line),
+    );
+    draw(
+      $("#corner"),
+      button("inbox", state, hands, "Inbox", inbox > 0 && h("span.count", {}, inbox)),
+      h("button.key", { onclick: help, "data-hint": `How to play · ${MODIFIER}+/` }, "Keys"),
+    );
+  };
+}
+
+export function footer() {
+  let about = null;
+  const explain = () =>
+    draw($("#hint"), about?.dataset.hint ?? "Point at any control to see what it does.");
+  for (const type of ["pointerover", "focusin"]) {
+    addEventListener(type, ({ target }) => ((about = target.closest?.("[data-hint]")), explain()));
+  }
+  const item = ({ target, status, detail }) =>
+    h(
+      `li.${toneOf(status)}`,
+      { "data-hint": `${target}: ${detail || status}`, title: detail || null },
+      sign(status),
+      target,
+      h("span", { "data-quiet": toneOf(status) === "good" }, status),
+    );
+  return ({ links, device }) => {
+    explain();
+    const controller = device
+      ? item({ target: device, status: "up" })
+      : h("li", {}, sign("idle"), "no controller");
+    draw($("#links"), links.map(item), controller);
+  };
+}

@@ -1,0 +1,114 @@
+// What the player holds. A control is a pad's number or a button's name; a finger is whatever
+// holds it: a pointer, a key or the latch. It goes down with its first finger and up with its last.
+
+import { clamp } from "./dom.js";
+
+const LATCH = "latch";
+const MODIFIERS = ["shift", "erase"];
+
+const isPad = (control) => typeof control === "number";
+
+export class Hands {
+  velocity = 100;
+  /** The pressure on each pad that is held. */
+  pressures = new Map();
+  /** How many gestures have been played: it tells a tap on Shift from a hold that was used. */
+  played = 0;
+  #fingers = new Map();
+  #link;
+  #beforeStrike;
+  #changed;
+
+  constructor(link, beforeStrike, changed) {
+    [this.#link, this.#beforeStrike, this.#changed] = [link, beforeStrike, changed];
+    link.on("status", () => this.letGo());
+  }
+
+  play(...gestures) {
+    this.played += 1;
+    this.#link.send(gestures);
+    this.#changed();
+  }
+
+  holds = (control) => this.#fingers.has(control);
+
+  latched = (control) => this.#fingers.get(control)?.has(LATCH) ?? false;
+
+  press(control, finger) {
+    if (this.holds(control)) return void this.#fingers.get(control).add(finger);
+    this.#fingers.set(control, new Set([finger]));
+    if (control !== "shift") this.#beforeStrike();
+    if (!isPad(control)) return this.play({ type: "button", button: control, down: true });
+    this.pressures.set(control, this.velocity);
+    this.play({ type: "pad", pad: control, velocity: this.velocity });
+  }
+
+  release(control, finger) {
+    const fingers = this.#fingers.get(control);
+    if (!fingers?.delete(finger) || fingers.size) return;
+    this.#fingers.delete(control);
+    // Push-to-talk gathers what was typed during the hold.
+    if (this.pressures.delete(control)) this.#beforeStrike();
+    this.play(
+      isPad(control)
+        ? { type: "pad", pad: control, velocity: 0 }
+        : { type: "button", button: control, down: false },
+    );
+    if (!MODIFIERS.includes(control)) this.unlatch();
+  }
+
+  /** Lets go without meaning anything by it: Erase, released unused, would clear the passage. */
+  cancel(control, finger) {
+    if (control === "erase" && this.#fingers.get(control)?.has(finger)) this.turn(0);
+    this.release(control, finger);
+  }
+
+  tap(control) {
+    this.press(control, "tap");
+    this.release(control, "tap");
+  }
+
+  /** Taps with Shift as given, whatever the player happens to hold. */
+  tapWith(shifted, control) {
+    const shift = (down) => this.play({ type: "button", button: "shift", down });
+    if (shifted !== this.holds("shift")) shift(shifted);
+    this.tap(control);
+    if (shifted !== this.holds("shift")) shift(!shifted);
+  }
+
+  /** A latch lasts until the next pad or button has been played. */
+  toggleLatch(control) {
+    this.latched(control) ? this.cancel(control, LATCH) : this.press(control, LATCH);
+    this.#changed();
+  }
+
+  unlatch() {
+    for (const control of MODIFIERS) this.cancel(control, LATCH);
+  }
+
+  letGo() {
+    for (const [control, fingers] of this.#fingers) {
+      for (const finger of fingers) this.cancel(control, finger);
+    }
+  }
+
+  lean(pad, weight) {
+    const value = clamp(weight, 1, 127);
+    if (!this.pressures.has(pad) || this.pressures.get(pad) === value) return;
+    this.pressures.set(pad, value);
+    this.play({ type: "pressure", pad, value });
+  }
+
+  setVelocity(velocity) {
+    this.velocity = clamp(velocity, 1, 127);
+    this.#changed();
+  }
+
+  turn(delta) {
+    this.play({ type: "encoder", delta });
+  }
+
+  slide(position) {
+    this.play({ type: "strip", value: clamp(position, 0, 127) });
+  }
+}

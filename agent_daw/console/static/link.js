@@ -1,0 +1,74 @@
+// The page's one connection to the bridge.
+
+const RETRY_MS = 600;
+
+/** Takes the token out of the address bar, and keeps it for reloads of this tab. */
+function currentToken() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (given) {
+    sessionStorage.setItem("token", given);
+    history.replaceState(null, "", location.pathname);
+  }
+  return sessionStorage.getItem("token") ?? "";
+}
+
+/** Fires `status` (connecting, up, down, locked, refused), `state`, `receipt` and `error`. */
+export class Link extends EventTarget {
+  status = "connecting";
+  #socket = null;
+  #retry = 0;
+
+  on(type, listener) {
+    this.addEventListener(type, (event) => listener(event.detail));
+  }
+
+  connect() {
+    clearTimeout(this.#retry);
+    if (this.#socket) this.#socket.onclose = this.#socket.onmessage = null;
+    this.#socket?.close();
+    const token = currentToken();
+    if (!/^[\w.~-]+$/.test(token)) return this.#become(token ? "refused" : "locked");
+    const socket = new WebSocket(`ws://${location.host}/ws`, ["agent-daw", `bearer.${token}`]);
+    socket.onopen = () => this.#become("up");
+    socket.onclose = () => this.#recover();
+    socket.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      this.#tell(message.type ?? "state", message);
+    };
+    this.#socket = socket;
+  }
+
+  /** Returns whether it left. Nothing is queued: a gesture played late would mean something else. */
+  send(message) {
+    const open = this.#socket?.readyState === WebSocket.OPEN;
+    if (open) this.#socket.send(JSON.stringify(message));
+    return open;
+  }
+
+  /** `fetch` with the token, and `json` as a POST's body. Rejects with the bridge's own reason. */
+  async request(path, { json, ...options } = {}) {
+    const headers = { Authorization: `Bearer ${currentToken()}`, "Content-Type": "application/json" };
+    const post = json === undefined ? {} : { method: "POST", body: JSON.stringify(json) };
+    const response = await fetch(path, { headers, ...post, ...options });
+    if (response.ok) return response;
+    const { error = response.statusText } = await response.json().catch(() => ({}));
+    throw Object.assign(new Error(error), { status: response.status });
+  }
+
+  async #recover() {
+    this.#become("down");
+    // A socket never says why it was refused, so ask over HTTP.
+    const fault = await this.request("/state", { method: "HEAD" }).catch((error) => error);
+    if (fault.status === 401) this.#become("refused");
+    else this.#retry = setTimeout(() => this.connect(), RETRY_MS);
+  }
+
+  #become(status) {
+    this.status = status;
+    this.#tell("status", status);
+  }
+
+  #tell(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+}

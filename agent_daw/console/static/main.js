@@ -1,0 +1,77 @@
+// Wires the page: gestures and words go up the link, and each snapshot repaints every panel.
+
+import { guide } from "./deck/guide.js";
+import { prompt } from "./deck/prompt.js";
+import { list, result } from "./deck/side.js";
+import { waiting, words } from "./deck/words.js";
+import { $, draw } from "./dom.js";
+import { footer, header } from "./frame.js";
+import { Hands } from "./hands.js";
+import { help } from "./help.js";
+import { listenToKeys } from "./keys.js";
+import { Link } from "./link.js";
+import { Scribe } from "./scribe.js";
+import { banks, modes } from "./surface/buttons.js";
+import { dials, strip, stripAt } from "./surface/dials.js";
+import { lcd } from "./surface/lcd.js";
+import { pads } from "./surface/pads.js";
+import { tabs } from "./tabs/index.js";
+
+const NOTICE_MS = 5000;
+const SURFACE = [header, lcd, dials, banks, strip, pads, modes];
+const DECK = [guide, words, waiting, prompt, list, result, tabs, footer];
+
+let state = null;
+let notice = null;
+let frame = 0;
+
+function repaint() {
+  frame ||= requestAnimationFrame(() => {
+    frame = 0;
+    for (const paint of state ? panels : []) {
+      try {
+        paint(state);
+      } catch (error) {
+        reportError(error); // One broken panel must not take the pads with it.
+      }
+    }
+  });
+}
+
+/** Shows a message of the page's own for a while, in place of the bridge's. */
+function say(text, error = false) {
+  clearTimeout(notice?.timer);
+  notice = { text, error, timer: setTimeout(() => ((notice = null), repaint()), NOTICE_MS) };
+  repaint();
+}
+
+const box = $("#box");
+const link = new Link();
+const scribe = new Scribe(box, link, say);
+const hands = new Hands(link, () => scribe.commit(), repaint);
+const desk = { link, hands, say, help, repaint, latest: () => state, notice: () => notice };
+const panels = [...SURFACE, ...DECK].map((panel) => panel(desk));
+
+link.on("state", (snapshot) => {
+  state = snapshot;
+  // A hidden tab gets no frames, and its title is all that shows.
+  document.title = `${state.inbox ? `(${state.inbox}) ` : ""}Agent DAW`;
+  repaint();
+});
+link.on("error", ({ error }) => say(error, true));
+link.on("status", (status) => {
+  document.body.dataset.link = status;
+  draw($("#locked [role=alert]"), status === "refused" && "The bridge does not know that token.");
+  if (status === "locked" || status === "refused") $("#locked input").focus();
+  else if (status === "up" && !matchMedia("(pointer: coarse)").matches) box.focus();
+  repaint();
+});
+
+$("#locked form").onsubmit = (event) => {
+  event.preventDefault();
+  location.replace(`#token=${encodeURIComponent(event.target.token.value.trim().split("token=").at(-1))}`);
+  event.target.reset();
+};
+addEventListener("hashchange", () => link.connect());
+listenToKeys({ hands, box, help, stripAt: () => stripAt(state) });
+link.connect();
