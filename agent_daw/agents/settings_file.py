@@ -1,0 +1,130 @@
+"""Another program's JSON or TOML settings, edited without disturbing what is not ours."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import stat
+import tempfile
+import time
+import tomllib
+from collections.abc import Callable, MutableMapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+MAX_BYTES = 64 << 20
+
+Settings = MutableMapping[str, Any]
+
+
+class BrokenSettings(Exception):
+    """A file that cannot be edited safely. The message names it and says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A file's settings before and after an edit, and the bytes that would replace it."""
+
+    path: Path
+    before: Settings
+    after: Settings
+    original: bytes | None
+    content: bytes
+
+    def save(self, *, private: bool) -> Path | None:
+        """Replace the file in one step, and return its backup if it existed."""
+        real = self.path.resolve()  # A link into a dotfiles folder stays a link.
+        real.parent.mkdir(parents=True, exist_ok=True)
+        backup, mode = None, 0o600
+        if self.original is not None:
+            prefix = f"{self.path.name}.{time.strftime('%Y%m%d-%H%M%S')}."
+            backup = _write_new(self.path.parent, prefix, ".bak", self.original)
+            mode = stat.S_IMODE(real.stat().st_mode)
+        draft = _write_new(real.parent, f"{real.name}.", ".tmp", self.content)
+        try:
+            draft.chmod(mode & 0o700 if private else mode)
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
+        return backup
+
+
+def plan(path: Path, edit: Callable[[Settings], None]) -> Change | None:
+    """What `edit` would make of the file, or None if it would change nothing."""
+    kind, load, rewrite = _FORMATS[path.suffix]
+    try:
+        original = _read(path)
+        text = (original or b"").decode("utf-8-sig")
+        before, after = load(text), load(text)
+        edit(after)
+        if after == before:
+            return None
+        content = rewrite(text, edit)
+        if load(content) != after:
+            raise ValueError("it is laid out in a way that cannot be edited safely")
+    except UnicodeDecodeError:
+        raise BrokenSettings(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise BrokenSettings(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError, TOMLKitError) as error:
+        raise BrokenSettings(f"Cannot edit {path} as {kind} settings: {error}. Fix that.") from None
+    if "\r\n" in text:
+        content = re.sub(r"\r?\n", "\r\n", content)
+    return Change(path, before, after, original, content.encode(errors="backslashreplace"))
+
+
+def _read(path: Path) -> bytes | None:
+    if not path.exists():
+        return None
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
+    return path.read_bytes()
+
+
+def _write_new(folder: Path, prefix: str, suffix: str, content: bytes) -> Path:
+    handle, name = tempfile.mkstemp(suffix, prefix, folder)
+    with open(handle, "wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(handle)
+    return Path(name)
+
+
+def _load_json(text: str) -> Settings:
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in fields:
+                raise ValueError(f"the key {key!r} appears twice")
+            fields[key] = value
+        return fields
+
+    settings = json.loads(text, object_pairs_hook=once_each) if text.strip() else {}
+    if not isinstance(settings, dict):
+        raise ValueError("it does not hold an object")
+    return settings
+
+
+def _rewrite_json(text: str, edit: Callable[[Settings], None]) -> str:
+    edit(settings := _load_json(text))
+    indent = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
+    body = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False)
+    return body if text.endswith("}") else body + "\n"
+
+
+def _rewrite_toml(text: str, edit: Callable[[Settings], None]) -> str:
+    edit(document := tomlkit.parse(text))
+    return tomlkit.dumps(document)
+
+
+_FORMATS: dict[
+    str, tuple[str, Callable[[str], Settings], Callable[[str, Callable[[Settings], None]], str]]
+] = {
+    ".json": ("JSON", _load_json, _rewrite_json),
+    ".toml": ("TOML", tomllib.loads, _rewrite_toml),
+}

@@ -1,0 +1,168 @@
+"""Where Claude Code and Codex keep their hooks and MCP servers, and what ours look like there."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agent_daw.agents.hook_events import EVENTS, Vendor
+from agent_daw.agents.servers import BRIDGE, THOUGHTBOX, THOUGHTBOX_TOKEN, McpServer
+from agent_daw.agents.settings_file import Settings
+
+TIMEOUTS = {"PermissionRequest": 600, "SessionEnd": 1, "Interrupt": 1}
+_OUR_COMMAND = re.compile(r"""(?:^|[/\\'"])agent-daw(?:\.exe)?['"]? hook(?: |$)""", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Hooks:
+    """Our hooks in a vendor's file. With no command, there are to be none."""
+
+    path: Path
+    vendor: Vendor
+    command: str | None
+    private = False
+
+    def edit(self, settings: Settings) -> None:
+        events = _section(settings, "hooks")
+        wanted = EVENTS[self.vendor] if self.command else ()
+        was_empty = not events
+        for event in dict.fromkeys([*events, *wanted]):
+            hook = {"type": "command", "command": self.command, "timeout": TIMEOUTS.get(event, 10)}
+            groups = events.get(event, [])
+            if event in wanted and not isinstance(groups, list):
+                raise ValueError(f"hooks.{event} is not a list")
+            ours = _our_hooks(groups)
+            if event in wanted and ours:
+                ours.pop(0).update(hook)  # In place: Codex ties its trust to a hook's position.
+            elif event in wanted:
+                events[event] = groups = [*groups, {"hooks": [hook]}]
+            if ours:
+                _drop(groups, ours)
+                if not groups:
+                    del events[event]
+        _keep(settings, "hooks", events, was_empty)
+
+    def ours(self, settings: Settings) -> Iterator[str]:
+        for event, groups in _section(settings, "hooks").items():
+            for hook in _our_hooks(groups):
+                yield f"hooks.{event}: {hook['command']} (timeout {hook.get('timeout')} s)"
+
+
+@dataclass(frozen=True, slots=True)
+class Servers:
+    """Our MCP servers in a vendor's file."""
+
+    path: Path
+    vendor: Vendor
+    servers: Sequence[McpServer]
+
+    @property
+    def private(self) -> bool:
+        return bool(self.servers)
+
+    @property
+    def _key(self) -> str:
+        return "mcpServers" if self.vendor == "claude" else "mcp_servers"
+
+    def edit(self, settings: Settings) -> None:
+        listed = _section(settings, self._key)
+        was_empty = not listed
+        theirs = [
+            entry.get("url")
+            for name, entry in listed.items()
+            if name not in (BRIDGE, THOUGHTBOX) and isinstance(entry, Mapping)
+        ]
+        wanted = {s.name: s for s in self.servers if s.name == BRIDGE or s.url not in theirs}
+        for name in (BRIDGE, THOUGHTBOX):
+            if name not in wanted:
+                listed.pop(name, None)
+            elif isinstance(listed.get(name), Mapping):  # Options that the user added stay.
+                for key, value in self._entry(wanted[name]).items():
+                    if listed[name].get(key) != value:
+                        listed[name][key] = value
+            else:
+                listed[name] = self._entry(wanted[name])
+        _keep(settings, self._key, listed, was_empty)
+
+    def ours(self, settings: Settings) -> Iterator[str]:
+        for name, entry in _section(settings, self._key).items():
+            if name in (BRIDGE, THOUGHTBOX):
+                yield f"{self._key}.{name}: {json.dumps(_masked(entry))}"
+
+    def _entry(self, server: McpServer) -> dict[str, Any]:
+        """The Thoughtbox's token is named, never copied: it stays in the environment."""
+        claude = self.vendor == "claude"
+        entry: dict[str, Any] = {"type": "http"} if claude else {}
+        entry["url"] = server.url
+        if server.name == BRIDGE:
+            entry["headers" if claude else "http_headers"] = dict(server.headers)
+        elif server.headers and claude:
+            entry["headers"] = {"Authorization": f"Bearer ${{{THOUGHTBOX_TOKEN}}}"}
+        elif server.headers:
+            entry["bearer_token_env_var"] = THOUGHTBOX_TOKEN
+        return entry
+
+
+def parts(
+    vendor: Vendor, command: str | None, servers: Sequence[McpServer]
+) -> tuple[Hooks, Servers]:
+    """The two files of a vendor's settings for the current user."""
+    if vendor == "claude":
+        moved = os.environ.get("CLAUDE_CONFIG_DIR")
+        hooks = Path(moved or "~/.claude", "settings.json")
+        mcp = Path(moved or "~", ".claude.json")
+    else:
+        folder = Path(os.environ.get("CODEX_HOME") or "~/.codex")
+        hooks, mcp = folder / "hooks.json", folder / "config.toml"
+    return Hooks(hooks.expanduser(), vendor, command), Servers(mcp.expanduser(), vendor, servers)
+
+
+def _section(settings: Settings, key: str) -> Any:
+    section = settings.get(key, {})
+    if not isinstance(section, Mapping):
+        raise ValueError(f"{key} does not hold named entries")
+    return section
+
+
+def _keep(settings: Settings, key: str, section: Settings, was_empty: bool) -> None:
+    """Add a section that we have filled, and drop one that we have emptied."""
+    if section and key not in settings:
+        settings[key] = section
+    elif not section and not was_empty:
+        del settings[key]
+
+
+def _hooks_of(group: Any) -> list[Any]:
+    hooks = group.get("hooks") if isinstance(group, dict) else None
+    return hooks if isinstance(hooks, list) else []
+
+
+def _our_hooks(groups: Any) -> list[dict[str, Any]]:
+    return [
+        hook
+        for group in (groups if isinstance(groups, list) else ())
+        for hook in _hooks_of(group)
+        if isinstance(hook, dict) and _OUR_COMMAND.search(str(hook.get("command")))
+    ]
+
+
+def _drop(groups: list[Any], unwanted: list[dict[str, Any]]) -> None:
+    for group in list(groups):
+        if hooks := _hooks_of(group):
+            hooks[:] = [hook for hook in hooks if not any(hook is each for each in unwanted)]
+            if not hooks:
+                groups[:] = [other for other in groups if other is not group]
+
+
+def _masked(value: Any, key: str = "") -> Any:
+    """An entry with every value that could be a secret hidden."""
+    if isinstance(value, Mapping):
+        return {name: _masked(inner, name) for name, inner in value.items()}
+    if key == "url":
+        return re.sub(r"(?<=//)[^/]*(?=@)|(?<=[?#]).*", "***", str(value))
+    return value if key in ("type", "bearer_token_env_var") else "***"
