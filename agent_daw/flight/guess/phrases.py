@@ -1,0 +1,52 @@
+"""The words that name things: key phrases, and the signposts that announce a subject."""
+
+from __future__ import annotations
+
+import re
+from sys import intern
+
+from agent_daw.flight.guess.english import WORD, plain, stem, subjects, topical, vocabulary
+
+Phrase = tuple[str, str, bool]
+"""Its stems, its words as said, and whether it stood where a noun would."""
+
+_BEFORE_NOUNS = vocabulary("""
+    the a an my our your their his her its this these those some of for about with on in from each
+    every per no new old any
+""")
+_NAME = r"(?:the |my |our )?(?P<name>[\w'’-]+(?: [\w'’-]+){0,2}?)"
+_LEAD = r"(?:(?:okay|ok|so|and|right|alright|now|then|um|uh|anyway|oh|yeah|next|also)\b[ ,.]*)"
+_ANNOUNCED = re.compile(
+    r"\b(?:(?:brings|bring) (?:me|us) (?:on )?to|moving on to|(?:let's|want to) (?:talk|think) "
+    r"(?:about|through)|then there's|as for|next (?:up|thing|topic) is|on the subject of|turning to"
+    rf"|next up,?) {_NAME}(?=\s*(?:[.,:;?!]|$| (?:and|because|which|before|so|i|we|now|is)\b))",
+    re.IGNORECASE,
+)
+_BARE = re.compile(rf"{_LEAD}*{_NAME}(?: first| next| now)?\s*(?:[.:]?$|:)", re.IGNORECASE)
+
+
+def phrases(text: str) -> tuple[Phrase, ...]:
+    """Each topical word, and each pair of them that stand together."""
+    found: list[Phrase] = []
+    last, last_term, last_noun, start, end = "", "", False, 0, 0
+    for word in WORD.finditer(text):
+        bare = (plain(word[0]) or [""])[0]
+        term = stem(bare)
+        noun = last in _BEFORE_NOUNS
+        if topical(term):
+            if topical(last_term) and text[end : word.start()] in (" ", "-"):
+                noun = last_noun and not bare.endswith(("ed", "ly"))
+                found.append((intern(f"{last_term} {term}"), text[start : word.end()], noun))
+            found.append((term, intern(word[0][: len(bare)]), noun))
+        last, last_term, last_noun, start, end = bare, term, noun, word.start(), word.end()
+    return tuple(found)
+
+
+def signpost(text: str) -> str | None:
+    """The subject that a sentence announces: "So, staffing." or "which brings me to the budget"."""
+    found = _ANNOUNCED.search(text) or _BARE.match(text)
+    if not found or not subjects(name := found["name"]):
+        return None
+    words = plain(name)
+    whole = all(stem(word) or word == "and" for word in words)
+    return name if whole and not words[-1].endswith(("ly", "ed")) else None

@@ -1,0 +1,99 @@
+"""The birth plan: what the speaker means to do, has yet to work out, or puts off."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from agent_daw.flight.guess.talk import Sentence, Talk
+from agent_daw.flight.guess.threads import broken_off
+from agent_daw.flight.inputs import Heading
+from agent_daw.flight.picture import Item
+
+_POINTING_BACK = frozenset({"that", "it", "this", "which", "not", "let", "maybe", "because"})
+_KINDS: dict[Heading, str] = {"implement_now": "task", "needs_work": "unready", "future": "parked"}
+
+
+def plan(talk: Talk, used: Collection[int]) -> Iterator[tuple[int, Item]]:
+    """Each intention once, with the sentences that repeat it as its echoes."""
+    found: dict[int, Item] = {}
+    for at, sentence in enumerate(talk.sentences):
+        heading = _heading(sentence)
+        if not heading or (at in used and not (sentence.due and heading == "implement_now")):
+            continue
+        if broken_off(talk, at) or any(talk[n].has("withdraws") for n in talk.after(at, 1)):
+            continue
+        about = _about(talk, at, heading)
+        if about is None or (about != at and about in used):
+            continue
+        if about in found and found[about].heading == heading:
+            found[about] = replace(found[about], due=found[about].due or sentence.due)
+            continue
+        score = 0.3 + talk.weight(about) / 3 + (0.3 if sentence.due or sentence.has("todo") else 0)
+        outcome = None if about == at else sentence.quote
+        due = sentence.due or talk[about].due
+        found[about] = talk.item(about, heading, _KINDS[heading], score, due=due, outcome=outcome)
+    yield from _merged(talk, found)
+
+
+def _heading(sentence: Sentence) -> Heading | None:
+    if sentence.has("question"):
+        return None
+    due = sentence.due
+    soon = due is not None and due.horizon != "future"
+    if sentence.has("later") and sentence.has("wishes") and not (soon or sentence.has("past")):
+        return "future"
+    if sentence.has("unready"):
+        return "needs_work"
+    if sentence.has("supposes", "rejects", "chatter") and not sentence.has("todo"):
+        return None
+    dated = due and sentence.has("must", "will", "orders") and not sentence.has("past")
+    if sentence.has("todo") or dated or (sentence.has("task") and not sentence.has("idea")):
+        put_off = due and not soon and due.words.startswith(("next", "in "))
+        return "future" if put_off else "implement_now"
+    return None
+
+
+def _about(talk: Talk, at: int, heading: Heading) -> int | None:
+    """The sentence that says what is meant: "Park that for later" means the one before."""
+    sentence = talk[at]
+    points_back = heading != "implement_now" and sentence.first in _POINTING_BACK
+    named = sentence.subjects or (heading == "implement_now" and len(sentence.terms) > 3)
+    earlier = [n for n in talk.before(at, 3) if talk[n].subjects]
+    if points_back:
+        for n in earlier:
+            if _heading(talk[n]) == heading or (talk[n].has("idea") and len(sentence.subjects) < 3):
+                return n
+    if named:
+        return at
+    if heading == "implement_now" and not sentence.due:
+        return None
+    return next((n for n in earlier if not talk[n].has("question")), None)
+
+
+def _merged(talk: Talk, found: dict[int, Item]) -> Iterator[tuple[int, Item]]:
+    """A repeat keeps the first id, and takes the newest heading and date."""
+    repeats: set[int] = set()
+    for at, item in sorted(found.items()):
+        if at in repeats:
+            continue
+        subjects = talk[at].subjects
+        again = [
+            n
+            for n, shared in talk.mentions(subjects, at)
+            if n in found
+            and n not in repeats
+            and len(shared) >= max(2, 0.67 * max(len(subjects), len(talk[n].subjects)))
+        ]
+        if again:
+            repeats.update(again)
+            newest = found[again[-1]]
+            item = replace(
+                item,
+                heading=newest.heading,
+                kind=newest.kind,
+                due=newest.due or (item.due if newest.heading == item.heading else None),
+                score=min(1.0, item.score + 0.1 * len(again)),
+                echoes=tuple(talk[n].quote for n in again),
+            )
+        yield at, item

@@ -1,0 +1,193 @@
+"""Find where sentences end in dictation, with or without its punctuation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from agent_daw.flight.guess.english import WORD, plain, vocabulary
+
+LONGEST = 600
+"""Characters in a sentence. A longer run with no break in it is cut between words."""
+
+CLOSERS = " \t\r\n\"'”’)]"
+_RUN = 16
+_ABBREVIATION = r"(?<!\b[A-Za-z]\.[A-Za-z])(?<!\b[DM]r)(?<!\bMrs)(?<!\b(?:vs|St|Ms))"
+_INTERRUPTION = (
+    r"(?:oh|ooh|whoa|oops|sorry|wait|hang on|hold on|no,? (?:wait|no|hang|sorry|actually)"
+    r"|actually,? (?:no|wait|hang|hold|let|before)|never ?mind|anyway)\b"
+)
+_END = re.compile(
+    rf"(?:{_ABBREVIATION}(?<!\.)\.|[?!])[\"'”’)\]]{{0,3}}\s+|[。？！\n]\s*"
+    rf"|(?:\.\.\.|…|—|–|--|\s-\s)\s*(?=(?!I\b)[A-Z]|(?i:{_INTERRUPTION}|no\b|actually\b|okay\b))"
+    rf"|(?:\.\.\.|…)\s+(?=I\b)"
+)
+_BREAKS_IN = re.compile(rf"[,;]?\s+(?=(?:u[mh],? )?{_INTERRUPTION})", re.IGNORECASE)
+_RESTART = re.compile(
+    rf"\W*(?:(?:u[mh]|erm?|hm+|ah)\W+)*(?:{_INTERRUPTION}"
+    r"|(?:no|nope|okay|ok|alright|actually|yeah|hey|ugh|so|where was i|right\W+so)\b)",
+    re.IGNORECASE,
+)
+
+_ARTICLES = vocabulary("the a an my our your their its every whose")
+_CONJUNCTIONS = vocabulary("and but or because if whether unless although whereas whenever than")
+_PREPOSITIONS = vocabulary("to of for with about from into at by on in like as between without")
+_HELPERS = vocabulary("""
+    is are was were am be will would could should can might must may shall do does did have has had
+""")
+_SUBJECTS = vocabulary("i we they he she")
+_ASKING = vocabulary("what how why when where who which")
+_LEANING = vocabulary("that maybe probably also somebody someone some kind sort then actually")
+_HANGING = _ARTICLES | _CONJUNCTIONS | _SUBJECTS
+_LOOSE = _HANGING | _PREPOSITIONS | _HELPERS | _ASKING | _LEANING
+_INTERJECTIONS = vocabulary("okay alright anyway oh whoa sorry yeah hey wait")
+_LEAD_INS = _INTERJECTIONS | vocabulary("so and but then well right no now also actually plus like")
+_TAKES_A_CLAUSE = (_LOOSE - {"then"}) | vocabulary("""
+    think thought know knew guess mean means suppose reckon hope wish say says said sure wonder feel
+    thing things way time reason one something everything anything nothing all stuff so before after
+    until once while since though much many long often not perhaps remember realise realize out
+    eventually someday honestly idea point term tomorrow today tonight week month year day
+""")
+
+
+def sentences(text: str) -> Iterator[tuple[int, str]]:
+    """Each sentence of `text`, with its offset."""
+    for start, end in pairwise([0, *(found.end() for found in _END.finditer(text)), len(text)]):
+        whole = text[start:end]
+        cuts = sorted({0, *_interruptions(whole), *_clauses(whole), len(whole)})
+        for left, right in pairwise(cuts):
+            while left < right:
+                stop = right
+                if right - left > LONGEST:
+                    stop = whole.rfind(" ", left + 1, left + LONGEST) + 1 or left + LONGEST
+                if WORD.search(part := whole[left:stop]):
+                    yield start + stop - len(part.lstrip()), part.strip()
+                left = stop
+
+
+def hangs(words: list[str]) -> bool:
+    """Whether no English sentence could end on these words."""
+    return bool(words) and (
+        words[-1] in _HANGING
+        or words[-2:] in (["is", "that"], ["kind", "of"], ["sort", "of"], ["would", "be"])
+    )
+
+
+def dangles(words: list[str]) -> bool:
+    """Whether the last word usually has more after it."""
+    return bool(words) and words[-1] in _LOOSE
+
+
+def restarts(text: str) -> bool:
+    """Whether `text` opens as speech does after an interruption."""
+    return bool(_RESTART.match(text))
+
+
+def ending(text: str) -> str:
+    """How a sentence ends: ".", "?", "…" for trailing off, or "" for no mark."""
+    text = text.rstrip(CLOSERS)
+    if text.endswith(("..", "…", "—", "–", "-")):
+        return "…"
+    if text.endswith(("?", "?!", "？")):
+        return "?"
+    return "." if text.endswith((".", "!", "。", "！")) else ""
+
+
+def continues(before: str, text: str, punctuated: bool) -> bool:
+    """Whether `text` is the rest of the sentence `before`."""
+    left, right = plain(before), plain(text[:80])
+    if not left or not right or len(before) > LONGEST // 2 or restarts(text):
+        return False
+    mark, last, first = ending(before), left[-1], right[0]
+    lower = text.lstrip(".… ")[:1].islower()
+    if mark == "?" or (mark == "." and not (hangs(left) and lower)):
+        return False
+    if punctuated:
+        return lower or (not mark and dangles(left) and first == "i" and _fits(last, right))
+    if first in ("of", "than") or right[:2] in (["rather", "than"], ["instead", "of"]):
+        return True
+    if first == "or" and len(right) > 1:
+        return True
+    return dangles(left) and _fits(last, right)
+
+
+def _fits(last: str, right: list[str]) -> bool:
+    first = right[0]
+    if first in _LEAD_INS or (first in _CONJUNCTIONS and last not in ("that", "is")):
+        return False
+    opens_clause = first in _SUBJECTS or right[:2] in (["it", "is"], ["that", "is"], ["let", "us"])
+    opens_clause = opens_clause or first == "there" or _asks(right)
+    if last in _CONJUNCTIONS | _ASKING | {"that", "maybe", "then"}:
+        return last in _CONJUNCTIONS or not _asks(right)
+    if last in _ARTICLES | _SUBJECTS | {"could", "should", "would", "will", "might", "can"}:
+        return not opens_clause and first not in _ARTICLES
+    return not opens_clause
+
+
+def _asks(words: list[str]) -> bool:
+    first, second, third = [*words, "", "", ""][:3]
+    if first in _ASKING:
+        return second in _HELPERS | {"if", "about", "happens"} or (
+            first == "how" and second in ("much", "many", "long", "often")
+        )
+    if first in ("do", "can", "should", "could", "will", "would", "shall", "am", "did", "are"):
+        return second in _SUBJECTS | {"you"} or (first == "should" and second in _ARTICLES)
+    if first == "does":
+        return second in _ARTICLES | {"it", "that", "this", "anyone"}
+    return first == "is" and second in ("it", "there") and third != "is"
+
+
+def _interruptions(text: str) -> Iterator[int]:
+    for found in _BREAKS_IN.finditer(text):
+        left = plain(text[max(0, found.start() - 60) : found.start()])
+        marked = found[0][0] in ",;"
+        verb = text[found.end() : found.end() + 4].lower() in ("wait", "hold", "hang", "sorr")
+        if len(left) > 3 and (hangs(left) or dangles(left)) and (marked or not verb):
+            if left[-1] not in ("and", "but"):
+                yield found.end()
+
+
+def _clauses(text: str) -> Iterator[int]:
+    """Where a long run without punctuation starts a new clause."""
+    found = list(WORD.finditer(text))
+    if len(found) <= _RUN or text.count(",") * 40 > len(found):
+        return
+    if ending(text) and len(found) < 2 * _RUN:
+        return
+    spoken = [(word.start(), part) for word in found for part in plain(word[0])]
+    words = [part for _, part in spoken]
+    start = 0
+    for at in range(1, len(words) - 1):
+        if at - start < 3 or spoken[at][0] == spoken[at - 1][0]:
+            continue
+        if not _opens(words[at - 1], words[at : at + 6], at - start):
+            continue
+        cut = at
+        while cut > start and words[cut - 1] in _LEAD_INS:
+            cut -= 1
+        if cut - start >= 3:
+            start = cut
+            yield spoken[cut][0]
+
+
+def _opens(last: str, ahead: list[str], length: int) -> bool:
+    first, second = ahead[:2]
+    if first in _INTERJECTIONS - {"wait", "sorry"} or ahead[:2] in (["hang", "on"], ["no", "wait"]):
+        return last not in ("is", "be")
+    if _asks(ahead):
+        return last in _LEAD_INS or last not in _LOOSE | {"know", "out", "much", "many", "long"}
+    joined = last in ("and", "but", "so", "then", "also", "plus")
+    subject = (
+        first in _SUBJECTS
+        or (first == "let" and second in ("us", "me"))
+        or (first in ("it", "that", "there") and second in _HELPERS)
+        or (first in ("maybe", "eventually", "someday") and second in _SUBJECTS)
+        or ahead[:2] in (["remind", "me"], ["turns", "out"])
+    )
+    if subject:
+        return length >= 5 if joined else length >= 4 and last not in _TAKES_A_CLAUSE
+    if last == "so" and first in _ARTICLES | {"for"}:
+        return True
+    states = first in ("the", "my", "our") and not _HELPERS.isdisjoint(ahead[2:5])
+    return states and length >= 7 and (joined or last not in _TAKES_A_CLAUSE)

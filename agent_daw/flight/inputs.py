@@ -1,0 +1,91 @@
+"""What a flight is made of: speech, pad marks, corrections and an agent's notes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, get_args
+
+When = datetime | float | None
+"""A wall time in the player's zone, seconds into a recording, or nothing."""
+
+Heading = Literal[
+    "dropped_threads",
+    "open_questions",
+    "resolved_questions",
+    "paths_taken",
+    "paths_not_taken",
+    "implement_now",
+    "needs_work",
+    "future",
+    "conclusions",
+    "assumptions",
+]
+HEADINGS: tuple[Heading, ...] = get_args(Heading)
+
+MarkKind = Literal["question", "conclusion", "plan", "assumption", "decision", "branch"]
+MARKERS: dict[str, MarkKind] = {"Q": "question", "C": "conclusion", "P": "plan", "A": "assumption"}
+
+
+@dataclass(frozen=True, slots=True)
+class Spoken:
+    """One utterance: a fragment, a sentence or a whole paragraph."""
+
+    id: int
+    text: str
+    at: When = None
+    speaker: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """Words that a pad took from `utterances`. A branch names the item that it `opens`, if any."""
+
+    id: int | str
+    kind: MarkKind
+    text: str
+    at: When = None
+    utterances: tuple[int, ...] = ()
+    opens: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """Put an item under `heading` for good: its own heading confirms it, and None dismisses it."""
+
+    item: str
+    heading: Heading | None
+    by: Literal["player", "agent"] = "player"
+
+    def __post_init__(self) -> None:
+        if self.heading is not None or self.by != "player":
+            _check(self.heading)
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """An item that an agent adds, in its own words."""
+
+    id: int | str
+    heading: Heading
+    text: str
+    at: When = None
+
+    def __post_init__(self) -> None:
+        _check(self.heading)
+
+
+@dataclass(frozen=True, slots=True)
+class ThemeName:
+    """An agent's name for a theme."""
+
+    theme: str
+    name: str
+
+
+Input = Spoken | Mark | Correction | Note | ThemeName
+
+
+def _check(heading: str | None) -> None:
+    if heading not in HEADINGS:
+        raise ValueError(f"{heading!r} is not a heading; use one of {', '.join(HEADINGS)}")
