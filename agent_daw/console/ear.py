@@ -29,7 +29,7 @@ class Ear:
             heard = self._hear(Heard(text) if words.final and text else Draft(text))
         except OSError as error:
             raise BadMessage(f"The words were not saved: {error}", 507) from None
-        if words.final and words.id:
+        if heard and words.final and words.id:
             self._taken[words.id] = words.text.rstrip()
             if len(self._taken) > REMEMBERED:
                 del self._taken[next(iter(self._taken))]

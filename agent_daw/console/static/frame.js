@@ -13,12 +13,20 @@ export function header({ hands, help }) {
     const transport = ["play", "stop", "record", "overdub"];
     draw(
       $("#transport"),
-      h("div.joined", {}, transport.map((name) => button(name, state, hands, icon(name)))),
+      h(
+        "div.joined",
+        {},
+        transport.map((name) => button(name, state, hands, icon(name))),
+      ),
       h(
         "div.clock",
         { "data-running": state.running },
         figure(beat ? `${beat.bar}.${beat.beat}` : "–.–", beat ? "bar" : "free"),
-        h("div.beats", {}, [1, 2, 3, 4].map((n) => h("i", { "data-on": n === beat?.beat }))),
+        h(
+          "div.beats",
+          {},
+          [1, 2, 3, 4].map((n) => h("i", { "data-on": n === beat?.beat })),
+        ),
         figure(Math.round(state.bpm), "BPM"),
       ),
       button("tap", state, hands),

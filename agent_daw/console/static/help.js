@@ -4,10 +4,18 @@ import { $, draw, h } from "./dom.js";
 import { keyOf, MODIFIER } from "./keys.js";
 import { BUTTONS } from "./surface/buttons.js";
 
-const row = (keys, text) => [h("dt", {}, keys.map((key) => h("kbd", {}, key))), h("dd", {}, text)];
+const row = (keys, text) => [
+  h(
+    "dt",
+    {},
+    keys.map((key) => h("kbd", {}, key)),
+  ),
+  h("dd", {}, text),
+];
 
 export function help() {
   const sheet = $("#help");
+  if (sheet.open) return sheet.close();
   const pads = [13, 9, 5, 1].flatMap((first) => [0, 1, 2, 3].map((column) => first + column));
   const buttons = Object.entries(BUTTONS).filter(([name]) => keyOf(name));
   draw(
@@ -26,7 +34,11 @@ export function help() {
         {},
         h("p", {}, "Say or type a sentence, then strike the pad that should take it."),
         h("p", {}, "Text never plays a pad. Hold ", h("kbd", {}, MODIFIER), " to play these keys:"),
-        h("div.keypad", {}, pads.map((pad) => h("kbd", {}, keyOf(pad), h("small", {}, pad)))),
+        h(
+          "div.keypad",
+          {},
+          pads.map((pad) => h("kbd", {}, keyOf(pad), h("small", {}, pad))),
+        ),
         h(
           "dl",
           {},
@@ -37,7 +49,11 @@ export function help() {
         ),
         h("p", {}, "With a mouse or finger, drag a held pad up or down for pressure."),
       ),
-      h("dl", {}, buttons.map(([name, [label]]) => row([keyOf(name)], label))),
+      h(
+        "dl",
+        {},
+        buttons.map(([name, [label]]) => row([keyOf(name)], label)),
+      ),
     ),
   );
   sheet.showModal();

@@ -10,9 +10,21 @@ const PAD_KEYS = [..."ZXCVASDFQWER1234"];
 const CONTROLS = new Map([
   ...PAD_KEYS.map((key, index) => [codeOf(key), index + 1]),
   ...Object.entries({
-    KeyP: "play", KeyO: "stop", KeyG: "record", KeyB: "overdub", KeyT: "tap", KeyH: "main",
-    KeyN: "note_repeat", KeyU: "undo", KeyK: "erase", KeyL: "full_level", KeyY: "sixteen_level",
-    KeyM: "mute", KeyI: "inbox", BracketLeft: "bank_prev", BracketRight: "bank_next",
+    KeyP: "play",
+    KeyO: "stop",
+    KeyG: "record",
+    KeyB: "overdub",
+    KeyT: "tap",
+    KeyH: "main",
+    KeyN: "note_repeat",
+    KeyU: "undo",
+    KeyK: "erase",
+    KeyL: "full_level",
+    KeyY: "sixteen_level",
+    KeyM: "mute",
+    KeyI: "inbox",
+    BracketLeft: "bank_prev",
+    BracketRight: "bank_next",
     Enter: "encoder_push",
   }),
 ]);
@@ -30,7 +42,9 @@ const isField = (element) => element.matches?.("textarea, input, select, [conten
 
 // AltGr, which types letters, reports itself as Control and Alt together.
 const isModified = (event) =>
-  !event.metaKey && event.ctrlKey === APPLE && event.altKey !== APPLE &&
+  !event.metaKey &&
+  event.ctrlKey === APPLE &&
+  event.altKey !== APPLE &&
   !event.getModifierState("AltGraph");
 
 export function listenToKeys({ hands, box, stripAt, help }) {
@@ -54,8 +68,8 @@ export function listenToKeys({ hands, box, stripAt, help }) {
 
   function actionFor(event) {
     const { code, key, target } = event;
-    if (down.has(code) && event.repeat) return () => {};
-    if (isModified(event) || (down.size && !CONTROLS.has(code) && code in WEIGHTS)) {
+    if (event.repeat && (down.has(code) || key === "Enter")) return () => {};
+    if (isModified(event)) {
       if (CONTROLS.has(code)) return () => hold(CONTROLS.get(code), event);
       if (code in TURNS) return () => hands.turn(TURNS[code]);
       if (code in WEIGHTS) return () => weigh(WEIGHTS[code]);
@@ -66,22 +80,24 @@ export function listenToKeys({ hands, box, stripAt, help }) {
     if (key in TURNS && target === box && !box.value) return () => hands.turn(TURNS[key]);
     const control = target.dataset?.pad ? Number(target.dataset.pad) : target.dataset?.button;
     if (key !== "Enter" || !control) return null;
-    if (control === "shift") return () => event.repeat || hands.toggleLatch(control);
+    if (control === "shift") return () => hands.toggleLatch(control);
     return () => (event.shiftKey && hands.press("shift", "key"), hold(control, event));
   }
 
   addEventListener("keydown", (event) => {
     if (event.isComposing || event.defaultPrevented || !box.checkVisibility()) return;
-    if (document.querySelector("dialog[open]")) return;
+    const sheet = document.querySelector("dialog[open]");
     syncShift(event);
-    const action = actionFor(event);
+    const action = sheet && !isModified(event) ? null : actionFor(event);
     if (action) {
       event.preventDefault();
       return action();
     }
     const command = event.metaKey || (event.ctrlKey && !event.altKey);
     const types = [...event.key].length === 1 || ["Dead", "Process"].includes(event.key);
-    if (!isField(event.target) && (command ? event.key === "v" : types)) box.focus();
+    if (isField(event.target) || !(command ? event.key === "v" : types)) return;
+    sheet?.close();
+    box.focus();
   });
 
   addEventListener("keyup", (event) => {
@@ -97,10 +113,10 @@ export function listenToKeys({ hands, box, stripAt, help }) {
   // Dictation tools type wherever the focus is, so a click leaves it in the box. On a touch screen
   // the player decides, since the focus brings up a keyboard.
   if (!matchMedia("(pointer: coarse)").matches) {
-    addEventListener("click", ({ detail, target }) => {
-      const busy = isField(document.activeElement) || target.closest("dialog");
-      if (detail && !busy && getSelection().isCollapsed) box.focus();
-    });
+    const refocus = () =>
+      isField(document.activeElement) || !getSelection().isCollapsed || box.focus();
+    addEventListener("click", ({ detail }) => detail && refocus());
+    addEventListener("focus", refocus);
   }
   addEventListener("mousedown", (event) => {
     if (event.target.closest("button, [role=slider], [role=spinbutton]")) event.preventDefault();

@@ -47,7 +47,10 @@ export class Link extends EventTarget {
 
   /** `fetch` with the token, and `json` as a POST's body. Rejects with the bridge's own reason. */
   async request(path, { json, ...options } = {}) {
-    const headers = { Authorization: `Bearer ${currentToken()}`, "Content-Type": "application/json" };
+    const headers = {
+      Authorization: `Bearer ${currentToken()}`,
+      "Content-Type": "application/json",
+    };
     const post = json === undefined ? {} : { method: "POST", body: JSON.stringify(json) };
     const response = await fetch(path, { headers, ...post, ...options });
     if (response.ok) return response;

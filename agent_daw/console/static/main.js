@@ -69,7 +69,9 @@ link.on("status", (status) => {
 
 $("#locked form").onsubmit = (event) => {
   event.preventDefault();
-  location.replace(`#token=${encodeURIComponent(event.target.token.value.trim().split("token=").at(-1))}`);
+  location.replace(
+    `#token=${encodeURIComponent(event.target.token.value.trim().split("token=").at(-1))}`,
+  );
   event.target.reset();
 };
 addEventListener("hashchange", () => link.connect());

@@ -13,8 +13,13 @@ const ICONS = {
 };
 
 // Every status has a shape as well as a tone, so none is told by colour alone.
-const SHAPES = { good: "M3 8.5 6.5 12 13 4.5", busy: "M8 2.5A5.5 5.5 0 1 1 2.5 8",
-  warn: "M8 3v6M8 12.5v.1", bad: "M4 4l8 8M12 4l-8 8", idle: "M4 8h8" };
+const SHAPES = {
+  good: "M3 8.5 6.5 12 13 4.5",
+  busy: "M8 2.5A5.5 5.5 0 1 1 2.5 8",
+  warn: "M8 3v6M8 12.5v.1",
+  bad: "M4 4l8 8M12 4l-8 8",
+  idle: "M4 8h8",
+};
 const TONES = {
   good: ["up", "done", "consensus", "resolved", "merged"],
   busy: ["connecting", "working", "sent", "listening", "waiting"],

@@ -24,7 +24,13 @@ export function guide({ link, notice }) {
         "div",
         {},
         h("p.next", {}, next.text),
-        message && h("p.message", { "data-error": message.error }, message.error && sign("failed"), message.text),
+        message &&
+          h(
+            "p.message",
+            { "data-error": message.error },
+            message.error && sign("failed"),
+            message.text,
+          ),
       ),
     );
   };

@@ -13,12 +13,15 @@ export function prompt({ hands, repaint }) {
     seen = false;
     clearTimeout(timer);
     timer = setTimeout(() => ((seen = true), repaint()), READ_MS);
-    $("#prompt pre")?.scrollTo(0, 0);
+    // New buttons for each prompt: a press or a focus meant for the last must not answer this one.
+    const hadFocus = $("#prompt").contains(document.activeElement);
+    draw($("#prompt"));
+    if (hadFocus) $("#box").focus();
   });
 
   return (state) => {
     appeared(state.prompt?.key);
-    if (!state.prompt) return draw($("#prompt"));
+    if (!state.prompt) return;
     const ready = state.prompt.ready && seen;
     const confirm = () => ready && hands.tapWith(false, "encoder_push");
     const decline = () => hands.tapWith(true, "encoder_push");
@@ -36,8 +39,11 @@ export function prompt({ hands, repaint }) {
           h("button.key.primary", { onclick: confirm, "aria-disabled": !ready }, "Confirm"),
         ),
         h("pre", { tabindex: 0 }, exactly(state.prompt.text)),
+        h("p.longer", {}, "There is more: scroll to read it all."),
       ),
     );
+    const { scrollHeight, clientHeight } = $("#prompt pre");
+    $("#prompt .longer").hidden = scrollHeight <= clientHeight;
   };
 }
 

@@ -15,7 +15,7 @@ export function list({ hands, latest }) {
         "li",
         {
           "aria-current": index === cursor,
-          onclick: () => hands.turn(index - latest().list.cursor),
+          onclick: ({ detail }) => detail < 2 && hands.turn(index - latest().list.cursor),
         },
         h("span.title", { dir: "auto" }, title),
         status && h("span.status", {}, status),
@@ -23,7 +23,13 @@ export function list({ hands, latest }) {
     const place = `${before + cursor + 1} of ${before + items.length + after}`;
     draw(
       panel,
-      h("div.head", {}, h("h2", {}, "Encoder"), h("span.summary", {}, items[cursor]?.kind), h("span", {}, place)),
+      h(
+        "div.head",
+        {},
+        h("h2", {}, "Encoder"),
+        h("span.summary", {}, items[cursor]?.kind),
+        h("span", {}, place),
+      ),
       h("ol.scroll", {}, more(before, "above"), items.map(row), more(after, "below")),
     );
     reveal(panel.lastChild, panel.querySelector("[aria-current=true]"));

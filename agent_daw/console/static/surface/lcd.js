@@ -10,7 +10,11 @@ export function lcd({ link, latest }) {
   const paint = ({ display }) =>
     draw(
       $("#lcd"),
-      h("figcaption", {}, display.map((line) => h("div", {}, line))),
+      h(
+        "figcaption",
+        {},
+        display.map((line) => h("div", {}, line)),
+      ),
       source && h("img", { src: source, alt: "" }),
     );
 
@@ -19,7 +23,10 @@ export function lcd({ link, latest }) {
     fetching = true;
     while (shown !== latest().lcd) {
       shown = latest().lcd;
-      const picture = await link.request("/lcd.png").then((reply) => reply.blob()).catch(() => null);
+      const picture = await link
+        .request("/lcd.png")
+        .then((reply) => reply.blob())
+        .catch(() => null);
       if (source) URL.revokeObjectURL(source);
       source = picture && URL.createObjectURL(picture);
       paint(latest());

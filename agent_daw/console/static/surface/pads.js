@@ -1,7 +1,7 @@
 // The sixteen pads. Pad 1 is first in the page and bottom left on the screen.
 
 import { $, draw, h, onChange } from "../dom.js";
-import { keyOf } from "../keys.js";
+import { keyOf, MODIFIER } from "../keys.js";
 import { sign } from "../parts.js";
 import { hintOf } from "./buttons.js";
 import { holdable, wheel } from "./touch.js";
@@ -12,7 +12,10 @@ const NEIGHBOURS = { ArrowUp: 4, ArrowDown: -4, ArrowLeft: -1, ArrowRight: 1 };
 /** An LED's colour as a hue at full strength, lifted to show on a screen, and its level, 0-1. */
 function light(color) {
   const peak = Math.max(...color);
-  const hue = color.map((part) => Math.round(peak ? 40 + 215 * (part / peak) ** 0.8 : 110));
+  const [red, green, blue] = color.map((part) => (peak ? (part / peak) ** 0.8 : 0.3));
+  // Pure blue is nearly black on a screen.
+  const lifted = [red, Math.max(green, 0.35 * (blue - red)), blue];
+  const hue = lifted.map((part) => Math.round(50 + 205 * part));
   return { hue: hue.join(" "), level: Math.sqrt(peak / 127).toFixed(2) };
 }
 
@@ -21,7 +24,9 @@ export function pads({ hands }) {
   let stop = 1;
 
   const turn = wheel((step) => hands.turn(step));
-  grid.addEventListener("wheel", (event) => hands.pressures.size && turn(event), { passive: false });
+  grid.addEventListener("wheel", (event) => hands.pressures.size && turn(event), {
+    passive: false,
+  });
   grid.addEventListener("keydown", (event) => {
     const next = Number(event.target.dataset.pad) + NEIGHBOURS[event.key];
     if (!grid.children[next - 1] || hands.pressures.size) return;
@@ -71,7 +76,9 @@ export function pads({ hands }) {
         "span.corner",
         {},
         h("span.number", {}, pad),
-        tag ? h("span.tag", { "data-tag": tag }, phase && sign(phase), tag) : h("kbd", {}, keyOf(pad)),
+        tag
+          ? h("span.tag", { "data-tag": tag }, phase && sign(phase), tag)
+          : h("kbd", {}, `${MODIFIER} ${keyOf(pad)}`),
       ),
       h("span.label", { dir: "auto" }, label),
       h("span.second", {}, pressure ? `pressure ${pressure}` : other && `⇧ ${other}`),
@@ -87,7 +94,10 @@ export function pads({ hands }) {
 
   return (state) => {
     grid.style.setProperty("--beat", `${60 / state.bpm}s`);
-    draw(grid, state.pads.map((view) => face(view, state)));
+    draw(
+      grid,
+      state.pads.map((view) => face(view, state)),
+    );
     pulse(state.beat);
   };
 }

@@ -23,7 +23,12 @@ export function tabs(desk) {
 
   function mount(tab) {
     const pane = $("#tabs").appendChild(document.createElement("div"));
-    Object.assign(pane, { className: "scroll", role: "tabpanel", ariaLabel: tab.title, tabIndex: 0 });
+    Object.assign(pane, {
+      className: "scroll",
+      role: "tabpanel",
+      ariaLabel: tab.title,
+      tabIndex: 0,
+    });
     mounted.set(tab, { pane, paint: tab.mount(pane, desk) });
   }
 

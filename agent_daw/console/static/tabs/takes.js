@@ -15,15 +15,23 @@ function roll(events, bars) {
   const note = ({ tick, velocity, duration }) =>
     h("i", {
       title: `Bar ${when(tick)}, velocity ${velocity}`,
-      vars: { at: tick / (bars * BAR), length: (duration ?? 0) / (bars * BAR), velocity: velocity / 127 },
+      vars: {
+        at: tick / (bars * BAR),
+        length: (duration ?? 0) / (bars * BAR),
+        velocity: velocity / 127,
+      },
     });
   const row = (place) => {
     const hits = events.filter((event) => placeOf(event) === place);
     const name = `Bank ${hits[0].bank} · pad ${hits[0].pad}`;
     const told = `${name} at ${hits.map((hit) => when(hit.tick)).join(", ")}`;
-    return [h("span", {}, name), h("div.lane", { role: "img", "aria-label": told }, hits.map(note))];
+    return [
+      h("span", {}, name),
+      h("div.lane", { role: "img", "aria-label": told }, hits.map(note)),
+    ];
   };
-  const lines = bars > MAX_BARS_WITH_BEATS ? { bars: bars / 4, beats: bars / 4 } : { bars, beats: 4 * bars };
+  const lines =
+    bars > MAX_BARS_WITH_BEATS ? { bars: bars / 4, beats: bars / 4 } : { bars, beats: 4 * bars };
   return h("div.roll", { vars: lines }, places.map(row));
 }
 
@@ -51,8 +59,13 @@ export default {
   bank: 6,
   count: (state) => state.takes.length,
   mount(pane) {
-    const none = empty("No takes yet", "Press Record, play some pads, press Stop, then strike an empty pad in bank 6 to keep the take.");
-    const paint = onChange((takes) => draw(pane, takes.length ? h("ul.cards", {}, takes.map(card)) : none));
+    const none = empty(
+      "No takes yet",
+      "Press Record, play some pads, press Stop, then strike an empty pad in bank 6 to keep the take.",
+    );
+    const paint = onChange((takes) =>
+      draw(pane, takes.length ? h("ul.cards", {}, takes.map(card)) : none),
+    );
     return (state) => paint(state.takes);
   },
 };

@@ -8,8 +8,14 @@ const MAX_LANES = 8;
 const NODE_Y = 17;
 const BEND = 14;
 const MARKERS = {
-  H: "Hypothesis", E: "Evidence", C: "Conclusion", Q: "Question",
-  R: "Revision", P: "Plan", O: "Observation", A: "Assumption",
+  H: "Hypothesis",
+  E: "Evidence",
+  C: "Conclusion",
+  Q: "Question",
+  R: "Revision",
+  P: "Plan",
+  O: "Observation",
+  A: "Assumption",
 };
 
 const lineOf = (thought) => thought.branch ?? "main";
@@ -18,7 +24,8 @@ const x = (lane) => 8 + LANE * Math.min(lane, MAX_LANES - 1);
 /** The row of the thought that row `index` calls `number`: the nearest above, own line first. */
 function rowOf(thoughts, index, number) {
   if (number === null) return -1;
-  const find = (fits) => thoughts.findLastIndex((t, row) => row < index && t.number === number && fits(t));
+  const find = (fits) =>
+    thoughts.findLastIndex((t, row) => row < index && t.number === number && fits(t));
   const own = find((other) => lineOf(other) === lineOf(thoughts[index]));
   return own >= 0 ? own : find(() => true);
 }
@@ -72,7 +79,8 @@ function graph(thoughts) {
     const line = lines.get(lineOf(thought));
     const opens = branch && row === line.first && thought.from !== null;
     const notes = [
-      branch && h("span.branch", { "data-tint": line.tint }, branch, opens && ` from ${thought.from}`),
+      branch &&
+        h("span.branch", { "data-tint": line.tint }, branch, opens && ` from ${thought.from}`),
       revises !== null && h("span", {}, `revises ${revises}`),
       revisedBy.has(row) && h("span", {}, `revised by ${revisedBy.get(row).number ?? "…"}`),
       author && author !== "player" && h("span", {}, `by ${author}`),
@@ -80,11 +88,20 @@ function graph(thoughts) {
     ].filter(Boolean);
     return h(
       "li.thought",
-      { "aria-current": thought.cursor, "data-pending": number === null, "data-revised": revisedBy.has(row) },
+      {
+        "aria-current": thought.cursor,
+        "data-pending": number === null,
+        "data-revised": revisedBy.has(row),
+      },
       rails(row, line, lines, width),
       h("span.number", {}, number ?? "·"),
       h("span.marker", { "data-marker": marker, title: MARKERS[marker] }, marker),
-      h("div", {}, h("p", { dir: "auto" }, thought.text), notes.length > 0 && h("div.notes", {}, notes)),
+      h(
+        "div",
+        {},
+        h("p", { dir: "auto" }, thought.text),
+        notes.length > 0 && h("div.notes", {}, notes),
+      ),
     );
   };
   return h("ol.graph", { vars: { rails: `${width}px` } }, thoughts.map(item));
@@ -93,11 +110,15 @@ function graph(thoughts) {
 export default {
   title: "Thoughts",
   bank: 1,
-  count: (state) => state.thoughts.at(-1)?.number && Math.max(...state.thoughts.map((t) => t.number)),
+  count: (state) =>
+    state.thoughts.at(-1)?.number && Math.max(...state.thoughts.map((t) => t.number)),
   mount(pane) {
     const showCursor = onChange(() => reveal(pane, pane.querySelector("[aria-current=true]")));
     const paint = onChange((thoughts) => {
-      const none = empty("No thoughts yet", "Each one that you record joins a graph here, with its branches and revisions.");
+      const none = empty(
+        "No thoughts yet",
+        "Each one that you record joins a graph here, with its branches and revisions.",
+      );
       follow(pane, () => draw(pane, thoughts.length ? graph(thoughts) : none));
       showCursor(thoughts.find((thought) => thought.cursor)?.id);
     });

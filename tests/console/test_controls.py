@@ -1,0 +1,240 @@
+"""The page in Chromium against a recording desk: exactly what each hand sends, and when."""
+
+import sys
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import expect
+
+from agent_daw.console import link, serve
+from streams.events import BUTTONS, Button, Draft, Hit, Pressure, Release, Slide, Turn
+from tests.console.stand_in import TOKEN, StandIn, until
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+MOD = "Control" if sys.platform == "darwin" else "Alt"
+PAD = {"label": "Pad", "color": [0, 127, 0], "animation": "solid", "enabled": True}
+QUIET = {
+    **dict.fromkeys(["beat", "session", "marker", "message", "next", "list", "prompt", "device"]),
+    **dict.fromkeys(["words", "draft", "lcd", "result", "resultTitle"], ""),
+    **{
+        key: []
+        for key in ("passages", "display", "waiting", "thoughts", "links", "agents", "takes")
+    },
+    "stage": 2,
+    "surface": 2,
+    "bank": 1,
+    "bpm": 120,
+    "strip": 64,
+    "confidence": 0.5,
+    "running": False,
+    "inbox": 0,
+    "lamps": {},
+    "modes": {},
+    "banks": list("ABCDEFGH"),
+    "pads": [{"pad": pad, **PAD} for pad in range(1, 17)],
+}
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def desk(page):
+    desk = StandIn()
+    desk.show(**QUIET)
+    async with serve(desk.desk, 0) as port:
+        await page.clock.install(time=0)
+        await page.goto(link(port, TOKEN))
+        await expect(page.locator(".pad")).to_have_count(16)
+        yield desk
+
+
+def tap(name):
+    return [Button(name), Button(name, down=False)]
+
+
+def under(name, *gestures):
+    return [Button(name), *gestures, Button(name, down=False)]
+
+
+async def played(page, desk):
+    """All that was played since the last call. A turn of the wheel marks the end of it."""
+    await page.locator(".knob").dispatch_event("wheel", {"deltaY": -100})
+    await until(lambda: desk.played[-1:] == [Turn(-1)])
+    gestures, desk.played[:] = desk.played[:-1], []
+    return gestures
+
+
+async def centre(page, selector):
+    box = await page.locator(selector).bounding_box()
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
+
+async def test_every_button_and_bank_can_be_clicked(page, desk):
+    for name in (name for name in BUTTONS if name[:-1] != "bank_" and name != "shift"):
+        await page.click(f"[data-button={name}]")
+        assert await played(page, desk) == tap(name)
+    await page.get_by_label("Bank 2:").click()
+    await page.get_by_label("Bank 7:").click()
+    assert await played(page, desk) == tap("bank_b") + under("shift", *tap("bank_c"))
+    await expect(page.locator("#box")).to_be_focused()
+
+
+async def test_a_dragged_pad_gives_pressure_and_is_released_anywhere(page, desk):
+    first, last = await centre(page, "[data-pad='1']"), await centre(page, "[data-pad='16']")
+    assert first["x"] < last["x"] and first["y"] > last["y"]
+    await page.mouse.move(**first)
+    await page.mouse.down()
+    await page.mouse.move(900, first["y"] + 60)
+    await page.mouse.up()
+    assert await played(page, desk) == [Hit(1, 100), Pressure(1, 40), Release(1)]
+
+
+async def test_several_fingers_play_at_once(page, desk):
+    screen = await page.context.new_cdp_session(page)
+    targets = ("[data-button=shift]", "[data-pad='1']", "[data-pad='6']")
+    fingers = [{**await centre(page, target), "id": n} for n, target in enumerate(targets)]
+    touches = [("touchStart", fingers[:n]) for n in (1, 2, 3)]
+    for kind, points in touches + [("touchEnd", [finger]) for finger in reversed(fingers)]:
+        await screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    assert await played(page, desk) == under("shift", Hit(1), Hit(6), Release(6), Release(1))
+
+
+async def test_a_latch_lasts_for_one_strike_and_unlatching_erases_nothing(page, desk):
+    await page.click("[data-button=shift]")
+    await page.click("[data-pad='2']")
+    assert await played(page, desk) == under("shift", Hit(2), Release(2))
+    await page.get_by_label("Latch Erase").click()
+    await page.keyboard.press("Escape")
+    assert await played(page, desk) == under("erase", Turn(0))
+
+
+async def test_the_keyboard_holds_leans_turns_and_slides(page, desk):
+    await page.keyboard.down(MOD)
+    await page.keyboard.press("Minus")
+    await page.keyboard.down("KeyS")
+    await page.keyboard.press("Equal")
+    await page.keyboard.up(MOD)
+    await page.keyboard.down("KeyS")  # The held key repeats, now without its modifier.
+    await page.keyboard.press("ArrowDown")
+    await page.keyboard.up("KeyS")
+    await page.keyboard.press(f"{MOD}+Period")
+    await page.keyboard.press(f"{MOD}+Shift+KeyZ")
+    assert await played(page, desk) == [
+        *(Hit(6, 84), Pressure(6, 100), Turn(1), Release(6), Slide(68)),
+        *under("shift", Hit(1, 84), Release(1)),
+    ]
+    await expect(page.locator("#box")).to_have_value("")
+
+
+async def test_leaving_the_window_lets_go(page, desk):
+    await page.keyboard.down(MOD)
+    await page.keyboard.down("KeyZ")
+    await page.evaluate("dispatchEvent(new Event('blur'))")
+    assert await played(page, desk) == [Hit(1), Release(1)]
+
+
+async def test_the_encoder_turns_by_drag_and_by_a_click_in_its_list(page, desk):
+    items = [{"title": title, "kind": "session", "status": ""} for title in ("a", "b", "third")]
+    desk.show(list={"items": items, "cursor": 0, "before": 4, "after": 0})
+    await page.get_by_text("third").click()
+    knob = await centre(page, ".knob")
+    await page.mouse.move(**knob)
+    await page.mouse.down()
+    await page.mouse.move(knob["x"], knob["y"] - 45)
+    assert await played(page, desk) == [Turn(2), Turn(3)]
+
+
+@pytest.mark.parametrize("focus", ["#box", "[data-pad='1']", "[data-button=erase]", ".knob"])
+async def test_text_plays_nothing_wherever_the_focus_is(page, desk, focus):
+    text = " Zxcv QWER 1234 [p], -=./"
+    await page.focus(focus)
+    await page.keyboard.type(text)
+    await page.keyboard.press("Control+Alt+KeyZ")  # AltGr
+    await page.keyboard.press("Enter")
+    assert await played(page, desk) == []
+    assert " ".join(desk.heard) == text.strip()
+
+
+async def test_a_pause_commits_dictation_but_not_half_a_word(page, desk):
+    await page.clock.pause_at(3600)
+    await page.keyboard.insert_text("dictated with no full stop")
+    await page.clock.run_for(1300)
+    await expect(page.locator("#box")).to_have_value("")
+    await page.keyboard.type("unind")
+    await page.clock.run_for(3000)
+    await page.keyboard.type("exed.")
+    await page.clock.run_for(1300)
+    await expect(page.locator("#box")).to_have_value("")
+    assert desk.heard == ["dictated with no full stop", "unindexed."]
+    assert Draft("unind") in desk.speech
+
+
+async def test_a_composition_is_never_cut_short(page, desk):
+    ime = await page.context.new_cdp_session(page)
+    await ime.send(
+        "Input.imeSetComposition", {"text": "にほ", "selectionStart": 2, "selectionEnd": 2}
+    )
+    await page.clock.run_for(10_000)
+    await page.click("[data-pad='1']")
+    assert await played(page, desk) == [Hit(1), Release(1)]
+    assert desk.speech[-1] == Draft("にほ") and desk.heard == []
+    await page.keyboard.insert_text("日本")
+    await expect(page.locator("#box")).to_have_value("")
+    assert desk.heard == ["日本"]
+
+
+async def test_a_strike_on_the_controller_commits_the_box(page, desk):
+    await page.clock.pause_at(3600)
+    await page.keyboard.type("no pause yet")
+    desk.show(waiting=[{"key": "k", "label": "Record", "phase": "listening"}])
+    assert await until(lambda: desk.heard) == ["no pause yet"]
+
+
+async def test_words_that_were_not_saved_stay_in_the_box(page, desk):
+    desk.fault = OSError("the disk is full")
+    await page.keyboard.type("precious\n")
+    await expect(page.locator("#guide")).to_contain_text("the disk is full")
+    await expect(page.locator("#box")).to_have_value("precious")
+    desk.fault = None
+    await page.keyboard.type(" words\n")
+    await expect(page.locator("#box")).to_have_value("")
+    assert desk.heard == ["precious words"]
+
+
+async def test_a_reload_in_mid_sentence_keeps_the_words_once(page, desk):
+    await page.keyboard.type("still typ")
+    await page.reload()
+    await expect(page.locator(".pad")).to_have_count(16)
+    await expect(page.locator("#box")).to_have_value("")
+    assert desk.heard == ["still typ"]
+
+
+async def test_the_prompt_shows_every_character_and_confirms_only_when_ready(page, desk):
+    confirm, prompt = (
+        page.get_by_role("button", name="Confirm"),
+        {"key": "a", "text": "ls\u202e <b>"},
+    )
+    desk.show(prompt={**prompt, "ready": False})
+    await expect(page.locator("#prompt pre")).to_have_text("lsU+202E <b>")
+    await confirm.click(force=True)
+    assert await played(page, desk) == []
+    desk.show(prompt={**prompt, "ready": True})
+    await confirm.click()
+    await page.get_by_role("button", name="Decline").click()
+    assert await played(page, desk) == tap("encoder_push") + under("shift", *tap("encoder_push"))
+
+    await confirm.focus()
+    desk.show(prompt={"key": "b", "text": "another", "ready": True})
+    await expect(page.locator("#box")).to_be_focused()
+
+
+async def test_agents_and_takes_open_with_their_banks(page, desk):
+    agent = {"id": "a", "name": "<i>writer", "status": "review", "doing": "", "detail": "pytest -x"}
+    notes = [
+        {"tick": tick, "bank": 1, "pad": 9, "velocity": 90, "duration": 6} for tick in (0, 120)
+    ]
+    desk.show(bank=7, agents=[{**agent, "queued": ["then lint"], "selected": True}])
+    await expect(page.get_by_role("tabpanel")).to_contain_text("<i>writerselectedreviewpytest -x")
+    await page.get_by_label("Copy the instruction").click()
+    assert await page.evaluate("navigator.clipboard.readText()") == "then lint"
+    desk.show(bank=6, takes=[{"slot": None, "name": "", "lengthTicks": 192, "events": notes}])
+    await expect(page.get_by_label("Bank 1 · pad 9 at 1.1, 2.2").locator("i")).to_have_count(2)
