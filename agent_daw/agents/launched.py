@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import importlib
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 async def load_sdk() -> None:
     """The ACP SDK takes most of a second to import, so a thread does it."""
     await asyncio.to_thread(importlib.import_module, "agent_daw.agents.acp_child")
+    gc.freeze()  # Or each full collection would walk its hundreds of models, and hold up a tick.
 
 
 class Launched(Agent):

@@ -9,13 +9,16 @@ import stat
 import tempfile
 import time
 import tomllib
+from collections import Counter
 from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
 
 MAX_BYTES = 64 << 20
 
@@ -64,7 +67,7 @@ def plan(path: Path, edit: Callable[[Settings], None]) -> Change | None:
         edit(after)
         if after == before:
             return None
-        content = rewrite(text, edit)
+        content = rewrite(text, after)
         if load(content) != after:
             raise ValueError("it is laid out in a way that cannot be edited safely")
     except UnicodeDecodeError:
@@ -110,21 +113,47 @@ def _load_json(text: str) -> Settings:
     return settings
 
 
-def _rewrite_json(text: str, edit: Callable[[Settings], None]) -> str:
-    edit(settings := _load_json(text))
+def _rewrite_json(text: str, settings: Settings) -> str:
     indent = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
     body = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False)
     return body if text.endswith("}") else body + "\n"
 
 
-def _rewrite_toml(text: str, edit: Callable[[Settings], None]) -> str:
-    edit(document := tomlkit.parse(text))
-    return tomlkit.dumps(document)
+def _rewrite_toml(text: str, settings: Settings) -> str:
+    """Change the entries of top-level tables. New ones go last, where they split nothing."""
+    document: Any = tomlkit.parse(text)
+    before = tomllib.loads(text)
+    added: dict[str, Settings] = {}
+    for key in before.keys() - settings.keys():
+        del document[key]
+    for key, table in settings.items():
+        old = before.get(key, {})
+        if table == old:
+            continue
+        for name in old.keys() - table.keys():
+            del document[key][name]
+        for name, entry in table.items():
+            if name not in old and not isinstance(document.get(key), InlineTable):
+                added.setdefault(key, {})[name] = entry
+            elif entry != old.get(name):
+                document[key][name] = entry
+    edited = _keep_comments(text, tomlkit.dumps(document))
+    return f"{edited.rstrip()}\n\n{tomlkit.dumps(added)}".lstrip() if added else edited
 
 
-_FORMATS: dict[
-    str, tuple[str, Callable[[str], Settings], Callable[[str, Callable[[Settings], None]], str]]
-] = {
+def _keep_comments(before: str, after: str) -> str:
+    """tomlkit drops a table with the comments after it, though they head the next table."""
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    lost = Counter(line for line in old if line.lstrip().startswith("#")) - Counter(new)
+    lines: list[str] = []
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        lines += new[new_start:new_end]
+        if tag != "equal":
+            lines += [line for line in old[start:end] if line in lost]
+    return "".join(lines)
+
+
+_FORMATS: dict[str, tuple[str, Callable[[str], Settings], Callable[[str, Settings], str]]] = {
     ".json": ("JSON", _load_json, _rewrite_json),
     ".toml": ("TOML", tomllib.loads, _rewrite_toml),
 }

@@ -82,9 +82,7 @@ class Servers:
             if name not in wanted:
                 listed.pop(name, None)
             elif isinstance(listed.get(name), Mapping):  # Options that the user added stay.
-                for key, value in self._entry(wanted[name]).items():
-                    if listed[name].get(key) != value:
-                        listed[name][key] = value
+                listed[name].update(self._entry(wanted[name]))
             else:
                 listed[name] = self._entry(wanted[name])
         _keep(settings, self._key, listed, was_empty)

@@ -118,9 +118,12 @@ def test_codex_keeps_every_line_of_its_config(home, run, config, monkeypatch):
     assert servers["agent-daw"]["http_headers"]["Authorization"].startswith("Bearer ")
     assert servers["agent-daw-thoughtbox"]["bearer_token_env_var"] == "THOUGHTBOX_TOKEN"
     assert "box-secret" not in path.read_text()
+    assert "# inline" in config or path.read_bytes().startswith(config.encode())
     assert "Interrupt" in load(home / ".codex/hooks.json")["hooks"]
     assert all(comment in path.read_text() for comment in comments)
 
+    run("codex", port=4000)
+    assert ":4000/" in load(path)["mcp_servers"]["agent-daw"]["url"]
     run("codex", remove=True)
     assert {"mcp_servers": {}} | load(path) == {"mcp_servers": {}} | tomllib.loads(config)
     assert all(comment in path.read_text() for comment in comments)
@@ -131,6 +134,7 @@ def test_notes_written_after_connecting_outlive_the_removal(home, run):
     path = home / ".codex/config.toml"
     run("codex")
     path.write_text(path.read_text() + "\n# About the interface\n[tui]\nx = 1\n")
+    run("codex", port=4000)
     run("codex", remove=True)
     assert "# About the interface\n[tui]\nx = 1\n" in path.read_text()
 
