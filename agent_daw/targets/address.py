@@ -28,7 +28,8 @@ class Http:
             url = urlsplit(self.url)
         except ValueError:
             return [self.url, *words]
-        return [self.url, url.password or "", *(v for _, v in parse_qsl(url.query)), *words]
+        values = [value for name, value in parse_qsl(url.query) if name != "agent"]
+        return [self.url, url.password or "", *values, *words]
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -30,7 +30,7 @@ MAX_TOOLS = 2000
 MAX_TOOL_PAGES = 100
 
 # These log whole URLs and message bodies.
-for _name in ("mcp.client", "client", "httpx2", "httpcore2"):
+for _name in ("mcp.client", "mcp.shared", "client", "httpx2", "httpcore2"):
     logging.getLogger(_name).addHandler(logging.NullHandler())
     logging.getLogger(_name).propagate = False
 
@@ -60,7 +60,7 @@ class Connection:
         self.busy = 0
         self._client: Client | None = None
         self._settled = asyncio.Event()
-        self._retired = False
+        self._retired = self._frozen = False
         self._task = asyncio.create_task(self._hold(probe))
 
     async def opened(self) -> None:
@@ -135,8 +135,12 @@ class Connection:
         """Any answer will do, an error too. The newest protocol has no ping."""
         client = self._live()
         modern = client.protocol_version in MODERN_PROTOCOL_VERSIONS
-        with suppress(Refused):
-            await self.answer(client.list_tools() if modern else client.session.send_ping())
+        try:
+            with suppress(Refused):
+                await self.answer(client.list_tools() if modern else client.session.send_ping())
+        except Lost as lost:
+            self._frozen = lost.late  # so the calls that closing cuts off may still run
+            raise
 
     async def answer(self, pending: Awaitable[T]) -> T:
         """Await a request to this server, within the time limit."""
@@ -215,7 +219,7 @@ class Connection:
             case MCPError() if not _unanswered(error):
                 return Refused(redact(error.error.message, self.where))
             case MCPError() | httpx2.TransportError() if self._client:
-                return Lost(self.reason or self._say("dropped the connection"))
+                return Lost(self.reason or self._say("dropped the connection"), late=self._frozen)
             case OSError() if isinstance(self.where, Stdio) and not self._client:
                 return Lost(self._say(f"cannot be started: {error.strerror}"), sent=False)
         return Lost(self.reason or self._say(f"does not speak MCP ({type(error).__name__})"))

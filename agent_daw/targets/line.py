@@ -87,7 +87,8 @@ class Line:
         self.report(Link(self._name, "down", reason, self._link.lacks, self._link.tools))
 
     async def _watch(self, connection: Connection) -> None:
-        """Return never: raise when the connection is gone."""
+        """Raise when the connection is gone. Doubts that keep coming are backed off too."""
+        pause = FIRST_PAUSE
         ended = asyncio.create_task(connection.ended.wait())
         ended.add_done_callback(lambda _: self._doubted.set())
         try:
@@ -99,9 +100,12 @@ class Line:
                 self._doubted.clear()
                 if doubted or not connection.busy:  # a busy server may not get round to a ping
                     await connection.ping()
-                if not self._up.is_set():
-                    await asyncio.sleep(FIRST_PAUSE)
-                    if not self._doubted.is_set():
-                        self._up.set()
+                if self._up.is_set():
+                    pause = FIRST_PAUSE
+                    continue
+                await asyncio.sleep(pause)
+                pause = min(pause * 2, self._longest_pause)
+                if not self._doubted.is_set():
+                    self._up.set()
         finally:
             ended.cancel()

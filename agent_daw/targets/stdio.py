@@ -17,7 +17,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from mcp.client.stdio import get_default_environment
 from mcp.os.posix.utilities import terminate_posix_process_tree
 from mcp.shared.message import SessionMessage
-from mcp.types import JSONRPCError, JSONRPCResponse, jsonrpc_message_adapter
+from mcp.types import JSONRPCError, JSONRPCRequest, JSONRPCResponse, jsonrpc_message_adapter
 
 from agent_daw.targets.address import Stdio
 
@@ -41,9 +41,10 @@ async def stdio_transport(
     )
     deliver, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](0)
     outgoing, collect = anyio.create_memory_object_stream[SessionMessage](0)
-    complaint, called = b"", False
+    complaint, called, owed = b"", False, 0
 
     async def read() -> None:
+        nonlocal owed
         assert process.stdout
         lines, stray = BufferedByteReceiveStream(process.stdout), 0
         with deliver, suppress(*PIPE_ERRORS):
@@ -56,8 +57,9 @@ async def stdio_transport(
                         stray += 1
                     else:
                         await deliver.send(SessionMessage(message))
-                        if isinstance(message, JSONRPCResponse | JSONRPCError):
-                            stray = 0
+                        answer = isinstance(message, JSONRPCResponse | JSONRPCError)
+                        if answer and owed:
+                            stray, owed = 0, owed - 1
                             continue
                     await anyio.sleep(BREATH)
                 ended("floods its stdout with lines that are not MCP")
@@ -70,11 +72,12 @@ async def stdio_transport(
                 ended(f"exited: {last[-1]}" if last else "exited")
 
     async def write() -> None:
-        nonlocal called
+        nonlocal called, owed
         assert process.stdin
         with collect, suppress(*PIPE_ERRORS):
             async for item in collect:
-                called = called or getattr(item.message, "method", "") == "tools/call"
+                if isinstance(item.message, JSONRPCRequest):
+                    called, owed = called or item.message.method == "tools/call", owed + 1
                 text = item.message.model_dump_json(by_alias=True, exclude_unset=True)
                 await process.stdin.send(text.encode() + b"\n")
 

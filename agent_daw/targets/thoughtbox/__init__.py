@@ -1,5 +1,5 @@
 """The reasoning server: the built-in store, or Thoughtbox of either generation. Imports `mcp`."""
 
-from agent_daw.targets.thoughtbox.target import Thoughtbox
+from agent_daw.targets.thoughtbox.target import Thoughtbox, address
 
-__all__ = ["Thoughtbox"]
+__all__ = ["Thoughtbox", "address"]

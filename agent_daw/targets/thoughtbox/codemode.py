@@ -15,12 +15,12 @@ from time import monotonic
 from typing import Any
 from urllib.parse import urljoin
 
-from agent_daw.reasoning import MARKERS, Record, supply
+from agent_daw.reasoning import MARKERS, Record
 from agent_daw.targets.address import Http
 from agent_daw.targets.connection import Connection, Lost
 from agent_daw.targets.thoughtbox.script import run
 from agent_daw.targets.thoughtbox.snapshots import Snapshots
-from agent_daw.targets.thoughtbox.wire import MONITORING, Outline, Wire, reason_in, words
+from agent_daw.targets.thoughtbox.wire import MONITORING, Outline, Wire, reason_in
 from streams.events import Refused, Signal, Unknown
 from streams.hub_events import follow_hub
 from streams.signals import thought_record, thought_signal
@@ -173,20 +173,13 @@ class CodeMode(Wire):
         digest = await self.hub("workspace_digest", {"workspaceId": workspace})
         return {agent["agentId"]: agent["name"] for agent in digest["agents"]}
 
-    async def supplied(self, operation: str, args: Record) -> Any:
-        if (
-            operation == "prompt"
-            and args.get("name") == "interleaved-thinking"
-            and args.get("request")
-        ):
-            return {
-                "text": await self.connection.prompt(args["name"], {"task": words(args, "request")})
-            }
-        return supply(operation, args)
-
     def _beside(self, path: str) -> str:
         where = self.connection.where
-        return urljoin(where.url.rstrip("/"), path) if isinstance(where, Http) else ""
+        return (
+            urljoin(where.url.partition("?")[0].rstrip("/"), path)
+            if isinstance(where, Http)
+            else ""
+        )
 
     async def _new_pen(self) -> Pen:
         old, pen = self._pen, Pen(await self._snapshots.take(), used=monotonic())

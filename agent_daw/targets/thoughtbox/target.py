@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
 from collections.abc import Callable, Mapping, MutableMapping
 from pathlib import Path
 from typing import Any, Protocol
@@ -41,6 +42,14 @@ class Dialect(Protocol):
     async def call(self, request: Request) -> Any: ...
 
 
+def address(url: str) -> Http:
+    """With the token, and a name: another bridge's store knows a caller again only by its name."""
+    token = os.environ.get("THOUGHTBOX_TOKEN", "").strip()
+    if not re.search(r"[?&]agent=", url):
+        url += f"{'&' if '?' in url else '?'}agent=agent-daw"
+    return Http(url, {"authorization": f"Bearer {token}"} if token else {})
+
+
 class Thoughtbox:
     """`memory` must outlive the process: it holds the hub identity, workspace and notebook."""
 
@@ -57,8 +66,7 @@ class Thoughtbox:
         timeout: float = 35.0,
     ) -> None:
         if isinstance(where, str):
-            token = os.environ.get("THOUGHTBOX_TOKEN", "").strip()
-            where = Http(where, {"authorization": f"Bearer {token}"} if token else {})
+            where = address(where)
         self._name, self._emit, self._reconnect = name, emit, reconnect
         self._notes = Notes(memory, repr(where))
         self._observatory = Observatory(observatory, emit, reconnect) if observatory else None
