@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from sqlite3 import Row
 
 from agent_daw.reasoning import Record, with_status
-from agent_daw.store.call import Call
+from agent_daw.store.call import PLAYER, Call
 from agent_daw.store.records import Data
 from agent_daw.store.workspaces import Passive, enter, find_workspace
 from streams.events import Refused
@@ -142,10 +142,28 @@ def _reviewed(reviews: Sequence[Record]) -> str:
 
 def _agents(call: Call, workspace: Row) -> list[Data]:
     rows = call.db.execute(
-        "SELECT id, name, role, (? - seen) * (seen > 0) AS idleSeconds, "
-        "(SELECT text FROM thoughts WHERE agent = id ORDER BY rowid DESC LIMIT 1) AS lastThought "
-        "FROM members JOIN agents ON id = agent WHERE members.workspace = ? "
-        "ORDER BY members.rowid DESC",
-        (time.time(), workspace["id"]),
+        "SELECT id, name, role, seen FROM members JOIN agents ON id = agent "
+        "WHERE members.workspace = ? ORDER BY members.rowid DESC",
+        (workspace["id"],),
     )
-    return [{**dict(row), "mine": row["id"] == call.me} for row in rows]
+    return [
+        {
+            "id": agent,
+            "name": name,
+            "role": role,
+            "mine": agent == call.me,
+            "idleSeconds": None if agent == PLAYER else time.time() - seen,
+            "lastThought": None if agent == PLAYER else _last_on_the_job(call, agent),
+        }
+        for agent, name, role, seen in rows
+    ]
+
+
+def _last_on_the_job(call: Call, agent: str) -> str | None:
+    """The agent's newest thought, if it came after its newest claim."""
+    row = call.db.execute(
+        "SELECT text FROM (SELECT * FROM thoughts WHERE agent = :agent ORDER BY rowid DESC LIMIT 1)"
+        " WHERE created >= (SELECT max(claimed) FROM problems WHERE assignee = :agent)",
+        {"agent": agent},
+    ).fetchone()
+    return row[0] if row else None

@@ -72,6 +72,18 @@ OPERATIONS: dict[str, Operation] = {
     for name, run in family.items()
 }
 
+# These go through a whole session, or all of them.
+LONG_READS = frozenset(
+    {
+        "deep_analysis",
+        "session.analyze",
+        "session.discovery",
+        "session.export",
+        "session.extract_learnings",
+        "session.search",
+    }
+)
+
 
 def may_write(name: str, arguments: Data) -> bool:
     """Reading the hub joins its workspace, and makes the first one, unless it is passive."""

@@ -1,4 +1,4 @@
-"""Running operations off the loop: one thread writes, and another reads beside it."""
+"""Running operations off the loop: one thread writes, one reads, and one takes the long reads."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from sqlite3 import Connection
 from typing import Any, TypeVar
 
 from agent_daw.store.call import PLAYER, Call, Operation
-from agent_daw.store.catalogue import OPERATIONS, may_write
+from agent_daw.store.catalogue import LONG_READS, OPERATIONS, may_write
 from agent_daw.store.database import connect, explained, insert, transaction
 from agent_daw.store.identity import Seats, Visitor, agent_row
 from agent_daw.store.records import Data
@@ -60,6 +60,7 @@ class Engine:
 
     writer: Worker
     reader: Worker
+    analyst: Worker
     emit: Callable[[Signal], None]
     current_session: Callable[[], str | None]
     seats: Seats = field(default_factory=Seats)
@@ -99,7 +100,8 @@ class Engine:
                 loop.call_soon_threadsafe(self.emit, signal)
             return data, _json(data)
 
-        return await (self.writer if write else self.reader).run(job)
+        reader = self.analyst if operation.name in LONG_READS else self.reader
+        return await (self.writer if write else reader).run(job)
 
     def _identify(self, db: Connection, visitor: Visitor, wanted: str | None) -> str:
         with transaction(db, write=True):

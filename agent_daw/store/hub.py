@@ -46,8 +46,8 @@ def claim_problem(call: Call, problem_id: Id) -> Data:
     if problem["assignedTo"] not in (None, call.me):
         raise Refused(f"“{problem['title']}” is already claimed by {problem['assignedToName']}.")
     call.db.execute(
-        "UPDATE problems SET assignee = ?, status = 'in-progress' WHERE id = ?",
-        (call.me, problem_id),
+        "UPDATE problems SET assignee = ?, claimed = ?, status = 'in-progress' WHERE id = ?",
+        (call.me, now(), problem_id),
     )
     call.signal("hub_changed", workspaceId=workspace["id"], problemId=problem_id)
     return {"problem": problems(call, workspace, problem_id)[0]}

@@ -93,7 +93,15 @@ def discovery(call: Call) -> Data:
 
 def get_structure(call: Call) -> Data:
     """A session's shape: the main line's length, its branches, and revisions as [new, old]."""
-    return reasoning.structure(_whole(call)[1])
+    session = call.session()
+    branches = branch_records(call.db, session)
+    query = "SELECT number, revises FROM thoughts WHERE session = ? AND revises ORDER BY number"
+    return {
+        "totalThoughts": session["thoughts"],
+        "mainLength": session["thoughts"] - sum(branch["length"] for branch in branches),
+        "branches": branches,
+        "revisions": list(map(list, call.db.execute(query, (session["key"],)))),
+    }
 
 
 def deep_analysis(

@@ -72,6 +72,7 @@ CREATE TABLE problems (
     description TEXT NOT NULL,
     status TEXT NOT NULL DEFAULT 'open',
     assignee TEXT REFERENCES agents,
+    claimed TEXT,
     creator TEXT NOT NULL REFERENCES agents
 );
 CREATE INDEX problems_by_workspace ON problems (workspace);

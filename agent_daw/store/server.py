@@ -72,8 +72,12 @@ async def open_store(
 ) -> AsyncIterator[Store]:
     """Open or make the data folder's store. Both callbacks are called on the loop."""
     path = data_dir / FILE_NAME
-    async with worker(path, create=True) as writer, worker(path, create=False) as reader:
-        engine = Engine(writer, reader, emit, current_session)
+    async with (
+        worker(path, create=True) as writer,
+        worker(path, create=False) as reader,
+        worker(path, create=False) as analyst,
+    ):
+        engine = Engine(writer, reader, analyst, emit, current_session)
         yield Store(engine, mcp_server(engine, (), lambda _: None))
 
 

@@ -23,6 +23,7 @@ async def test_a_problem_goes_from_claim_to_merge(tmp_path):
         play = rig.player
         problem = (await play("create_problem", title="Slow start", description="d"))["problemId"]
         assert rig.heard() == ["workspace_created", "problem_created"]
+        await agent("thought", thought="Q|A question from before the work?")
         await agent("register")
         assert await standing(rig) == ("idle", None)
 
@@ -49,7 +50,7 @@ async def test_a_problem_goes_from_claim_to_merge(tmp_path):
 
         rig.heard()
         merged = await play("merge_proposal", **it)
-        assert (merged["proposal"]["status"], merged["mergeThoughtNumber"]) == ("merged", 4)
+        assert (merged["proposal"]["status"], merged["mergeThoughtNumber"]) == ("merged", 5)
         assert rig.heard() == ["proposal_merged", "problem_status_changed", "thought_added"]
         assert "already merged" in await play.refused("merge_proposal", **it)
         assert (await agent("list_problems"))["problems"][0]["status"] == "resolved"

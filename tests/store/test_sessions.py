@@ -6,6 +6,7 @@ import pytest
 
 from agent_daw.reasoning import DERIVED, derive
 from tests.store.rig import HOSTILE, running
+from tests.store.scale import fill
 
 
 def numbers(data):
@@ -135,6 +136,20 @@ async def test_indexed_reads_agree_with_the_shared_reasoning(tmp_path):
             args = dict(dice.sample(sorted(choices.items()), dice.randint(0, 2)))
             expected = derive("read_thoughts", args, session, thoughts)
             assert numbers(await rig.player("read_thoughts", **args)) == numbers(expected), args
+
+
+async def test_a_long_session_is_read_in_pages_and_exported_whole(tmp_path):
+    session = fill(tmp_path, sessions=2, thoughts=1_200)
+    async with running(tmp_path) as rig:
+        rig.current = session
+        assert numbers(await rig.player("load_context")) == list(range(1_001, 1_201))
+        newest, rest = (
+            await rig.player("read_thoughts"),
+            await rig.player("read_thoughts", range=[1, 200]),
+        )
+        assert (newest["hasMore"], rest["hasMore"]) == (True, False)
+        assert numbers(rest) + numbers(newest) == list(range(1, 1_201))
+        assert (await rig.player("session.export"))["content"].count("### ") == 1_200
 
 
 async def test_search_finds_titles_and_thoughts_and_takes_any_text(tmp_path):
