@@ -51,7 +51,8 @@ def microphone(device: str | None) -> Iterator[Iterator[Samples]]:
         import sounddevice
     except OSError as error:
         raise CannotListen(
-            "PortAudio is missing. On Debian or Ubuntu: sudo apt install libportaudio2"
+            "Cannot open the microphone without PortAudio."
+            " On Debian or Ubuntu: sudo apt install libportaudio2"
         ) from error
 
     captured: queue.Queue[bytes] = queue.Queue(round(_BACKLOG / _BLOCK))

@@ -86,7 +86,7 @@ class Courier:
                 self._bridge, self.muted = None, False
                 if not self._warned:
                     logger.warning(
-                        "No bridge answers for {}. Start agent-daw; the words are kept for it.",
+                        "No bridge takes words for {}. Is agent-daw running? They are kept for it.",
                         self._port_file.parent,
                     )
                 self._warned = True

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import queue
 import threading
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 from loguru import logger
 
@@ -21,27 +21,30 @@ def relay(
     recognise: Callable[[Samples], str],
     courier: Courier,
 ) -> None:
-    """Hand `courier` the words in `sound`. However it ends, what was said so far is transcribed."""
-    backlog: queue.Queue[Samples | None] = queue.Queue(_BACKLOG)
+    """Hand `courier` the words in `sound`. However it ends, what was said so far is transcribed.
 
-    def transcribe() -> None:
-        while (phrase := backlog.get()) is not None:
-            words = ""
-            try:
-                words = recognise(phrase)
-            except Exception as error:  # One phrase must not end the listening.
-                logger.error("A phrase could not be transcribed: {}", error)
-            courier.deliver(words)
+    An interrupt after the sound has ended gives up on the phrases that still wait.
+    """
+    worker = ThreadPoolExecutor(1, "recogniser")
+    room = threading.Semaphore(_BACKLOG)
+
+    def transcribe(phrase: Samples) -> None:
+        words = ""
+        try:
+            words = recognise(phrase)
+        except Exception as error:  # One phrase must not end the listening.
+            logger.error("A phrase could not be transcribed: {}", error)
+        courier.deliver(words)
+        room.release()
 
     def submit(finished: list[Samples]) -> None:
         for phrase in finished:
             # Recognition takes a while, and the player may have unmuted by its end.
             if not courier.muted:
+                room.acquire()
                 courier.expect()
-                backlog.put(phrase)
+                worker.submit(transcribe, phrase)
 
-    worker = threading.Thread(target=transcribe, name="recogniser", daemon=True)
-    worker.start()
     speaking = False
     try:
         for block in sound:
@@ -52,8 +55,10 @@ def relay(
                 courier.deliver("")
             speaking = phrases.speaking
     finally:
-        submit(phrases.flush())
-        if speaking:
-            courier.deliver("")
-        backlog.put(None)
-        worker.join()
+        try:
+            submit(phrases.flush())
+            if speaking:
+                courier.deliver("")
+            worker.submit(lambda: None).result()
+        finally:
+            worker.shutdown(cancel_futures=True)

@@ -50,5 +50,7 @@ class Drawing:
         words = count_words(self.text)
         if words >= 3 and 2 * len(text) < len(self.text):
             return False
+        if words >= 12 and text.startswith(self.text[: len(self.text) // 2]):
+            return True
         # A recogniser's first few words can change beyond recognition.
         return likeness >= 0.4 or (words < 6 and not self.said)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}][、。，！？]*|[^\s{_UNSPACED}]+")
@@ -49,16 +50,19 @@ def overlap(old: str, new: str, *, from_start: bool = True) -> Overlap:
             scores.append(max(above[n] + _score(wanted, word), above[n + 1], scores[n] + _EXTRA))
     best = max(scores)
     if best <= 0:
-        return Overlap(new, 0.0)
+        known = words[:skipped] if from_start and new[:24] == old[:24] else []
+        return Overlap(new[known[-1].end() :].strip() if known else new, 0.0)
     return Overlap(new[window[scores.index(best) - 1].end() :].strip(), best / len(anchor))
 
 
 def _bare(word: str) -> tuple[str, frozenset[str]]:
-    letters = "".join(filter(str.isalnum, word.casefold()))
+    letters = "".join(filter(str.isalnum, word[:24].casefold()))
     return letters, frozenset(letters)
 
 
 def _score(a: tuple[str, frozenset[str]], b: tuple[str, frozenset[str]]) -> float:
     if a[0] == b[0]:
         return _SAME
-    return _ALIKE if 2 * len(a[1] & b[1]) > max(len(a[1]), len(b[1])) else _OTHER
+    if 2 * len(a[1] & b[1]) <= max(len(a[1]), len(b[1])):
+        return _OTHER  # Most pairs end here, before the slow comparison.
+    return _ALIKE if SequenceMatcher(None, a[0], b[0]).ratio() >= 0.6 else _OTHER
