@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 Coding = Literal["absolute", "twos-complement", "sign-and-size", "offset"]
@@ -19,3 +19,17 @@ def steps(coding: Coding, value: int, previous: int | None = None) -> int:
     if coding == "absolute":
         return 0 if previous is None else value - previous
     return RELATIVE[coding](value)
+
+
+def coding_of(clockwise: Sequence[int], anticlockwise: Sequence[int]) -> Coding | None:
+    """The coding under which these values are small steps each way; None when there is none."""
+    sizes = {
+        coding: sum(abs(step(value)) for value in (*clockwise, *anticlockwise))
+        for coding, step in RELATIVE.items()
+        if min(map(step, clockwise)) > 0 > max(map(step, anticlockwise))
+    }
+    if sizes:
+        return min(sizes, key=sizes.__getitem__)
+    if clockwise[0] < clockwise[-1] and anticlockwise[0] > anticlockwise[-1]:
+        return "absolute"
+    return None

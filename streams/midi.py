@@ -46,7 +46,10 @@ class Ports(Protocol):
     def send(self, message: bytes) -> None: ...
 
     def close(self) -> None:
-        """Let go of everything, which takes a moment. The ports can be used again."""
+        """Close what is open, which takes a moment. Others can be opened afterwards."""
+
+    def dispose(self) -> None:
+        """Close, and leave the back end."""
 
 
 def back_end() -> Ports:
@@ -100,7 +103,7 @@ def _quiet_stderr() -> Iterator[None]:
 
 
 class _RtMidi:
-    """The same two clients list ports and open them, and are made anew after each close."""
+    """The same two clients list ports and open them: making one holds the GIL for long."""
 
     def __init__(self, api: str, number: int) -> None:
         self.api = api
@@ -142,19 +145,27 @@ class _RtMidi:
             self._out.send_message(message)
 
     def close(self) -> None:
-        clients = [client for client in (self._in, self._out) if client is not None]
         # RtMidi's thread may be waiting for the GIL with a bare pointer to the callback. Closing
         # now would deadlock, and cancelling frees the callback: so hold it, and let the thread by.
         callback = gc.get_referents(self._in)
         if self._in is not None:
             self._in.cancel_callback()
-        self._in = self._out = None
         time.sleep(LAST_MESSAGES)
-        for client in clients:
+        for client in filter(None, (self._in, self._out)):
             with suppress(OSError), _as_os_error():
                 client.close_port()
-            client.delete()
         del callback
+        if self.api == "WINDOWS_MM":  # A client whose device has gone may refuse to open again.
+            self._drop_clients()
+
+    def dispose(self) -> None:
+        self.close()
+        self._drop_clients()
+
+    def _drop_clients(self) -> None:
+        for client in filter(None, (self._in, self._out)):
+            client.delete()
+        self._in = self._out = None
 
 
 class _Mido:
@@ -197,6 +208,8 @@ class _Mido:
         while self._opened:
             with suppress(OSError), _as_os_error():
                 self._opened.pop().close()
+
+    dispose = close
 
 
 class Crossing:

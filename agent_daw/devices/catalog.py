@@ -8,9 +8,10 @@ from importlib import resources
 from pathlib import Path
 
 from agent_daw.devices.calibration import UNLIT, Calibration, Corrections, read_calibration
-from agent_daw.devices.controls import KNOBS, NAMES, Address, Control, overlaid
-from agent_daw.devices.profile import Profile, checked_pattern
+from agent_daw.devices.controls import Address, Control, overlaid
+from agent_daw.devices.profile import Profile
 from agent_daw.settings.files import read_model
+from agent_daw.settings.model import Settings
 
 GENERIC = "generic"
 
@@ -29,6 +30,26 @@ class MidiSetup:
     profiles: Path | None = None
     notes: Mapping[str, int] = field(default_factory=dict)
     ccs: Mapping[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, settings: Settings, data_dir: Path) -> MidiSetup:
+        """Calibration and the player's own profiles are in the data folder, by default."""
+        midi, encoder = settings.midi, settings.encoder
+        buttons = {button.button: button for button in settings.function_buttons}
+        notes = {name: button.midi_note for name, button in buttons.items()}
+        ccs = {name: button.midi_cc for name, button in buttons.items()}
+        if encoder.push_note is not None:
+            notes["encoder_push"] = encoder.push_note
+        ccs |= {"encoder": encoder.midi_cc, "strip": settings.touch_strip.midi_cc}
+        return cls(
+            midi.input_device,
+            midi.output_device,
+            midi.sysex_device_id,
+            calibration=midi.calibration_file or data_dir / "calibration.json",
+            profiles=data_dir / "devices",
+            notes={name: note for name, note in notes.items() if note is not None},
+            ccs={name: cc for name, cc in ccs.items() if cc is not None},
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,21 +106,19 @@ class Catalog:
     def _renumbered(self, profile: Profile) -> dict[str, Control]:
         addresses = {name: Address("note", note, None) for name, note in self.setup.notes.items()}
         addresses |= {name: Address("cc", cc, None) for name, cc in self.setup.ccs.items()}
-        unassigned = Control(note=0)
+        known = {"encoder": Control(cc=0, coding="twos-complement"), **profile.controls}
         return {
             name: Control.at(address._replace(channel=was.channel), was.coding)
             for name, address in addresses.items()
-            for was in [profile.controls.get(name, unassigned)]
+            for was in [known.get(name, Control.at(address))]
         }
 
 
 def _check(setup: MidiSetup) -> None:
-    for pattern in (setup.input_device, setup.output_device):
-        checked_pattern(pattern or "")
-    for name, number in [*setup.notes.items(), *setup.ccs.items()]:
-        if name not in NAMES or (name in KNOBS and name in setup.notes):
-            raise ValueError(f"{name!r} cannot be given that MIDI message; see docs/devices.md.")
-        if not 0 <= number <= 127:
-            raise ValueError(f"The MIDI number of {name} is {number}. Use 0 to 127.")
-    if not 0 <= (setup.sysex_device_id or 0) <= 127:
-        raise ValueError(f"midi.sysexDeviceId is {setup.sysex_device_id}. Use 0 to 127.")
+    for kind, numbers in (("note", setup.notes), ("CC", setup.ccs)):
+        taken: dict[int, str] = {}
+        for name, number in numbers.items():
+            if (other := taken.setdefault(number, name)) != name:
+                raise ValueError(
+                    f"The config gives {kind} {number} to {other} and {name}. Change one."
+                )

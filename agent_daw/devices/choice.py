@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
+import sys
 from dataclasses import dataclass
 
 from agent_daw.devices.catalog import GENERIC, Catalog
 from agent_daw.devices.profile import PortNames, Profile, matches
 from streams.midi import Names
-
-SUFFIX = re.compile(r" \d+(:\d+)?$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +28,7 @@ class Rig:
 
 def stem(port: str) -> str:
     """A port's name without the numbers that ALSA and Windows add, which change."""
-    return SUFFIX.sub("", port)
+    return re.sub(r" \d+$" if sys.platform == "win32" else r" \d+:\d+$", "", port)
 
 
 def choose(catalog: Catalog, names: Names, playing: str | None = None) -> Rig | None:

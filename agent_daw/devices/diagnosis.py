@@ -73,7 +73,7 @@ def diagnose(setup: MidiSetup) -> list[Finding]:
     try:
         findings.extend(_controller(catalog, ports))
     finally:
-        ports.close()
+        ports.dispose()
     return findings
 
 

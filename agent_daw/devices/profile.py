@@ -13,8 +13,7 @@ from agent_daw.devices.template import fill, with_blanks
 SHADES = ("on", "r", "g", "b", "rH", "rL", "gH", "gL", "bH", "bL", "palette")
 
 
-def checked_pattern(pattern: str) -> str:
-    """Refuse what is not a regular expression."""
+def _compiles(pattern: str) -> str:
     try:
         re.compile(pattern)
     except re.error as error:
@@ -27,7 +26,7 @@ def matches(pattern: str | None, name: str) -> bool:
     return pattern is not None and re.search(pattern, name, re.IGNORECASE) is not None
 
 
-Pattern = Annotated[str, AfterValidator(checked_pattern)]
+Pattern = Annotated[str, AfterValidator(_compiles)]
 ModeMessage = Annotated[str, AfterValidator(with_blanks("id", "note"))]
 PadMessage = Annotated[str, AfterValidator(with_blanks("id", "note", "index", *SHADES))]
 LampMessage = Annotated[str, AfterValidator(with_blanks("id", "led"))]

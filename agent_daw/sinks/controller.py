@@ -72,7 +72,7 @@ class Controller:
                     self.looked.set()
                     await asyncio.sleep(LOOK_EVERY)
         finally:
-            await asyncio.to_thread(ports.close)
+            await _finish(asyncio.to_thread(ports.dispose))
 
     def _look(self, ports: Ports) -> Rig | None:
         """The controller that should be playing now."""

@@ -15,6 +15,7 @@ MARGIN = 2
 LINE = 13
 BODY_TOP = 28
 CELL_WIDTH, CELL_HEIGHT = WIDTH // 4, HEIGHT // 4
+VOWELS = "aeiou"
 LONGEST = 200  # Characters looked at in any one text.
 
 WHITE: Color = (255, 255, 255)
@@ -111,5 +112,6 @@ def _two_lines(font: Font, label: str, room: int) -> list[str]:
         return [label[: gaps[-1]], font.fitted(label[gaps[-1] :].lstrip(), room)]
     word = len(label.split()[0])
     ends = [end for end in fits if end <= word - 3 and font.width(f"{label[:end]}-") <= room]
-    end = max(ends, default=1)
+    syllables = [end for end in ends[-3:] if label[end] not in VOWELS and label[end + 1] in VOWELS]
+    end = max(syllables or ends, default=1)
     return [f"{label[:end]}-", font.fitted(label[end:], room)]
