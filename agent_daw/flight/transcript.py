@@ -14,7 +14,7 @@ MAX_START = 1e11
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
 _TIMING = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?:\s|$)")
-_BROKEN_TIMING = re.compile(r"-?\d+[:.,]\d[^>]{0,30}->")
+_BROKEN_TIMING = re.compile(r"-?\d+:\d+[:.,]\S{1,20}\s*[-–—]+\s?>")
 _NOT_A_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?\s([^<>]{1,200})>")
 _MARKUP = re.compile(
@@ -22,6 +22,7 @@ _MARKUP = re.compile(
     r"|<\d[\d:.]{4,15}>|\{\\[^{}]{1,100}\}",
     re.IGNORECASE,
 )
+_REFERENCE = re.compile(r"&#?\w{1,10};")
 _JSON = re.compile(r'(?:\[\s*)?\{\s*(?:"|$)|\[$')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -118,9 +119,8 @@ def _cues(lines: list[str], webvtt: bool) -> Iterator[Said]:
     start: float | None = None
     words: list[str] = []
     comment = False
-    padded = ["", *lines, ""]
     for number, line in enumerate(lines, 1):
-        opens_block = not padded[number - 1]
+        opens_block = number == 1 or not lines[number - 2]
         if timing := _TIMING.match(line):
             if start is not None:
                 yield _cue(words, start)
@@ -135,8 +135,8 @@ def _cues(lines: list[str], webvtt: bool) -> Iterator[Said]:
             )
         elif comment or (webvtt and opens_block and _NOT_A_CUE.match(line)):
             comment = True
-        elif _TIMING.match(padded[number + 1]) and (line.isdecimal() or (webvtt and opens_block)):
-            continue  # the next cue's number or name
+        elif _names_a_cue(lines, number, webvtt and opens_block):
+            continue
         elif start is None:
             raise TranscriptError(
                 f"line {number} comes before any timing; if the file is plain text, name it .txt"
@@ -147,8 +147,23 @@ def _cues(lines: list[str], webvtt: bool) -> Iterator[Said]:
         yield _cue(words, start)
 
 
+def _names_a_cue(lines: list[str], number: int, any_name: bool) -> bool:
+    """Whether line `number` is the number or name that stands above a timing."""
+    if lines[number - 1].isdecimal():
+        below = next(filter(None, lines[number : number + 2]), "")
+        if not _TIMING.match(below):
+            return False
+        return bool(lines[number]) or number == 1 or not lines[number - 2]
+    return any_name and any(map(_TIMING.match, lines[number : number + 1]))
+
+
 def _cue(lines: list[str], start: float) -> Said:
     text = " ".join(lines)
     voice = _VOICE.search(text)
-    speaker = html.unescape(voice[1]).strip() if voice else ""
-    return Said(" ".join(html.unescape(_MARKUP.sub("", text)).split()), start, speaker or None)
+    speaker = _unescape(voice[1]).strip() if voice else ""
+    return Said(" ".join(_unescape(_MARKUP.sub("", text)).split()), start, speaker or None)
+
+
+def _unescape(text: str) -> str:
+    """Only whole references: HTML's laxer rule would turn "cut&copy" into "cut©"."""
+    return _REFERENCE.sub(lambda found: html.unescape(found[0]), text)
