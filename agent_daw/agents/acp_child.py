@@ -20,6 +20,7 @@ from acp import schema
 from pydantic import ValidationError
 
 from agent_daw.agents.acp_client import Client
+from agent_daw.agents.acp_pipes import MAX_MESSAGE, Pipes
 from agent_daw.agents.launch import Crashed, Launch, Listener, TurnFailed, folder_of
 from agent_daw.agents.servers import McpServer
 
@@ -38,7 +39,7 @@ class Child:
 
     def __init__(self, launch: Launch, listener: Listener, home: asyncio.AbstractEventLoop) -> None:
         self._launch = launch
-        self._client = cast(acp.Client, Client(listener, home))
+        self._client = Client(listener, home)
         self._stderr = b""
         self._session = ""
         self._stopping = False
@@ -50,12 +51,14 @@ class Child:
     async def live(self, servers: Sequence[McpServer], started: Callable[[], object]) -> None:
         """Run the agent until `stop`, or raise `Crashed`. It never outlives the call."""
         process = await self._spawn()
-        self._agent = acp.connect_to_agent(self._client, process.stdin, process.stdout)
+        assert process.stdin and process.stdout
+        pipes = Pipes(process.stdout, process.stdin, self._client.report)
+        self._agent = acp.connect_to_agent(cast(acp.Client, self._client), pipes)
         draining = asyncio.create_task(self._drain(process))
         opening = asyncio.create_task(self._open(servers, started))
         try:
             # `wait` would also wait for the pipes, which the agent's own children may hold open.
-            while process.returncode is None and not (process.stdout and process.stdout.at_eof()):
+            while process.returncode is None and not pipes.ended:
                 if self._stopping or (opening.done() and opening.result()):
                     break
                 await asyncio.sleep(0.05)
@@ -67,7 +70,7 @@ class Child:
         if self._stopping:
             return
         why = "" if opening.cancelled() else opening.result()
-        why = why or f"It ended with exit code {process.returncode}"
+        why = why or pipes.fault or f"It ended with exit code {process.returncode}"
         raise Crashed(f"{why}\n{self._stderr.decode(errors='replace')}".strip())
 
     async def prompt(self, text: str) -> str:
@@ -104,6 +107,7 @@ class Child:
                 env=env,
                 cwd=folder,
                 start_new_session=True,
+                limit=MAX_MESSAGE,
             )
         except (OSError, ValueError) as error:
             raise Crashed(f"Cannot run {launch.command}: {error}") from None
@@ -140,11 +144,7 @@ class Child:
     async def _end(self, process: Process) -> None:
         """Close its input, then ask it to end, then end it, with whatever it started."""
         try:
-            with suppress(OSError):
-                async with asyncio.timeout(GRACE):
-                    await self._agent.close()
-            if process.stdin:
-                process.stdin.close()
+            await self._agent.close()
             await _exit_of(process)
             _signal(process, force=False)
             await _exit_of(process)

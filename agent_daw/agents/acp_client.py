@@ -24,9 +24,12 @@ class Client:
         self._home = home
         self._calls: deque[tuple[str, dict[str, Any]]] = deque(maxlen=64)
 
+    def report(self, step: Progress) -> None:
+        self._home.call_soon_threadsafe(self._listener.progress, step)
+
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
         if step := self._step(update):
-            self._home.call_soon_threadsafe(self._listener.progress, step)
+            self.report(step)
 
     async def request_permission(
         self,
@@ -48,10 +51,6 @@ class Client:
 
     def _step(self, update: Any) -> Progress | None:
         match update:
-            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
-                return Progress(text, "Answering")
-            case schema.AgentThoughtChunk():
-                return Progress(doing="Thinking")
             case schema.ToolCallStart():
                 return Progress(doing=_gist(self._merge(update)), tool=True)
             case schema.ToolCallProgress():

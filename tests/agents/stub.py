@@ -12,6 +12,7 @@ Each line of a prompt is a step. A line that is none of these is answered with `
     spawn               start a process of its own, and say its id
     pid                 say its own process id
     hang                ignore everything, cancellation included
+    junk BYTES          write lines that are not ACP, the last of that length
     fail                answer the prompt with an error
     crash               exit with code 3; as the first step, without any sign of the prompt
 
@@ -101,6 +102,11 @@ class Stub:
             case ["hang"]:
                 signal.signal(signal.SIGTERM, signal.SIG_IGN)
                 time.sleep(60)
+            case ["junk", size]:
+                os.set_blocking(1, True)
+                lines = [b"Welcome!", b"", b"\xff", b"[]", b"{}", b'{"id": []}', b"[" * int(size)]
+                lines.insert(0, b'{"method": "session/update", "params": {"update": 1}}')
+                os.write(1, b"\n".join(lines) + b"\n")
             case ["fail"]:
                 raise acp.RequestError(-32603, "Rate limit reached")
             case ["crash"]:

@@ -125,6 +125,13 @@ async def test_a_crash_blocks_the_pad_and_words_wait_for_the_restart(tmp_path):
         assert rig.open_prompts() == []
 
 
+async def test_stray_output_is_skipped_and_an_endless_line_ends_the_agent(tmp_path):
+    async with running(tmp_path, stub("a")) as rig:
+        assert await rig.ask("a", "say one \njunk 100000\nsay two") == "one two"
+        await rig.call("instruct", "a", "junk 40000000")
+        await rig.shows("a", "blocked", "more than 32 MB")
+
+
 async def test_one_failed_turn_keeps_the_session_and_a_second_does_not(tmp_path):
     async with running(tmp_path, stub("a")) as rig:
         pid = await rig.ask("a", "pid")
