@@ -11,6 +11,7 @@ MAX_BYTES = 32 * 2**20
 MAX_UTTERANCES = 200_000
 MAX_CHARACTERS = 1_000_000
 MAX_START = 1e11
+_MAX_LINE_ENDS = 10 * MAX_UTTERANCES
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
 _TIMING = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?:\s|$)")
@@ -25,6 +26,8 @@ _MARKUP = re.compile(
 _REFERENCE = re.compile(r"&#?\w{1,10};")
 _JSON = re.compile(r'(?:\[\s*)?\{\s*(?:"|$)|\[$')
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}[mK]")
+_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
 class TranscriptError(ValueError):
@@ -73,8 +76,12 @@ def _lines(data: bytes) -> list[str]:
         ) from None
     if "\0" in text:
         raise TranscriptError("not a text file; save the transcript as UTF-8 text")
+    if text.count("\n") + text.count("\r") > _MAX_LINE_ENDS:
+        raise TranscriptError(f"more than {_MAX_LINE_ENDS:,} line ends; split the file")
     # Not splitlines(): it also breaks at U+2028, which JSON allows inside a string.
-    return [line.strip().lstrip("\ufeff") for line in re.split(r"\r*\n|\r", text.rstrip("\x1a"))]
+    return [
+        line.strip().lstrip("\ufeff") for line in re.split(r"\r{0,2}\n|\r", text.rstrip("\x1a"))
+    ]
 
 
 def _utterances(lines: list[str], suffix: str) -> Iterator[Said]:
@@ -86,7 +93,7 @@ def _utterances(lines: list[str], suffix: str) -> Iterator[Said]:
     webvtt = opening[0].startswith("WEBVTT") or suffix == ".vtt"
     if webvtt or suffix == ".srt" or any(map(_TIMING.match, opening)):
         return _cues(lines, webvtt)
-    return (Said(line) for line in lines if line)
+    return (Said(text) for text in map(_printable, filter(None, lines)) if text)
 
 
 def _record(line: str, number: int) -> Said:
@@ -110,8 +117,8 @@ def _record(line: str, number: int) -> Said:
 
 
 def _printable(text: str) -> str:
-    """JSON can escape half of a surrogate pair, which no output could then encode."""
-    return _SURROGATE.sub("\ufffd", text).strip()
+    """One line, without terminal codes or the half surrogate pairs that JSON can escape."""
+    return _SPACE.sub(" ", _COLOUR.sub("", _SURROGATE.sub("\ufffd", text))).strip()
 
 
 def _cues(lines: list[str], webvtt: bool) -> Iterator[Said]:
@@ -160,8 +167,8 @@ def _names_a_cue(lines: list[str], number: int, any_name: bool) -> bool:
 def _cue(lines: list[str], start: float) -> Said:
     text = " ".join(lines)
     voice = _VOICE.search(text)
-    speaker = _unescape(voice[1]).strip() if voice else ""
-    return Said(" ".join(_unescape(_MARKUP.sub("", text)).split()), start, speaker or None)
+    speaker = _printable(_unescape(voice[1])) if voice else ""
+    return Said(_printable(_unescape(_MARKUP.sub("", text))), start, speaker or None)
 
 
 def _unescape(text: str) -> str:

@@ -61,7 +61,7 @@ FILES = {
     ),
     "jsonl": (
         JSONL,
-        [Said("We could meet at the café.", 1.5, "A"), Said("", None, "0"), Said("Or\u2028not?")],
+        [Said("We could meet at the café.", 1.5, "A"), Said("", None, "0"), Said("Or not?")],
     ),
 }
 
@@ -111,6 +111,10 @@ def test_a_file_without_words_has_no_utterances(read, content):
     assert read(content) == []
 
 
+def test_odd_spaces_and_terminal_codes_are_dropped(read):
+    assert read("\x1b[32mone\xa0two\x07\tthree\x1b[0m") == [Said("one two three")]
+
+
 def test_half_a_surrogate_pair_is_replaced(read):
     assert read('{"text": "a\\ud800"}') == [Said("a\ufffd")]
 
@@ -148,6 +152,7 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
     ("unit", "limit", "message"),
     [
         (b"\n", transcript.MAX_BYTES, "larger than 32 MB"),
+        (b"\r", 2_000_000, "more than 2,000,000 line ends"),
         (b"a\n", transcript.MAX_UTTERANCES, "more than 200,000 utterances"),
         (b"a", transcript.MAX_CHARACTERS, "more than 1,000,000 characters"),
     ],
@@ -160,9 +165,9 @@ def test_limits(read, unit, limit, message):
 def test_any_text_survives_json_lines(read):
     chance = random.Random(1)
     letters = 'ab "\\\n\r\u2028\x85é😀<>&{}'
-    texts = ["".join(chance.choices(letters, k=12)).strip() for _ in range(300)]
+    texts = ["".join(chance.choices(letters, k=12)) for _ in range(300)]
     lines = (json.dumps({"text": text}, ensure_ascii=False) for text in texts)
-    assert read("\n".join(lines)) == [Said(text) for text in texts]
+    assert read("\n".join(lines)) == [Said(" ".join(text.split())) for text in texts]
 
 
 def test_damaged_files_are_read_or_refused_and_never_crash(read):

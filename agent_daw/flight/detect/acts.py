@@ -4,14 +4,17 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from agent_daw.flight.detect import features
-from agent_daw.flight.detect.features import Words
+from agent_daw.flight.detect.context import of_neighbours, of_turn
+from agent_daw.flight.detect.features import ROLES, Words, of_words
+from agent_daw.flight.detect.series import logistic, window_sums
 from agent_daw.flight.detect.table import shipped
-from agent_daw.flight.detect.words import words
+from agent_daw.flight.detect.words import is_acknowledgement, is_conversation, words
 from agent_daw.flight.transcript import Said
 
 LABELS = ("unfinished", "question", "suggestion", "action", "either_or")
 
+_RUN = 40
+_ALONE = 2.0
 _SURE = 3.0
 _FULL_STOP = 2.5
 _CLOSERS = " \t\r\n\"'”’)]»*_"
@@ -20,7 +23,7 @@ _CHECK = re.compile(r"(?:^|[,.] )(?:right|okay|ok|yeah|you know|huh|eh)\?", re.I
 
 def scores(text: str, before: str = "", after: str = "") -> Mapping[str, float]:
     """Each label's score from 0 to 1. A label applies from 0.5."""
-    return _scores(text, words(text), words(before), words(after), [])
+    return _scores(_odds(1, [words(before), words(text), words(after)], []), text)
 
 
 def labels(text: str, before: str = "", after: str = "") -> tuple[str, ...]:
@@ -29,22 +32,28 @@ def labels(text: str, before: str = "", after: str = "") -> tuple[str, ...]:
 
 
 def score_transcript(said: Sequence[Said]) -> list[Mapping[str, float]]:
-    """`scores` for every utterance. Between several speakers, turns and pauses count too."""
+    """`scores` for every utterance, from a wider context.
+
+    Between several speakers, turns and pauses count too.
+    """
     spoken = [words(utterance.text) for utterance in said]
     speakers = [utterance.speaker for utterance in said]
     starts = [utterance.start for utterance in said]
     several = len(set(speakers) - {None}) > 1
-    padded = [[], *spoken, []]
-    return [
-        _scores(
-            utterance.text,
-            spoken[at],
-            padded[at],
-            padded[at + 2],
-            features.of_turn(at, spoken, speakers, starts) if several and spoken[at] else [],
-        )
-        for at, utterance in enumerate(said)
+    odds = [
+        _odds(at, spoken, of_turn(at, spoken, speakers, starts) if several and own else [])
+        for at, own in enumerate(spoken)
     ]
+    if is_conversation([is_acknowledgement(own) for own in spoken]):
+        swayed = sway([row["suggestion"] for row in odds], shipped("acts").about["typical"])
+        for row, value in zip(odds, swayed, strict=True):
+            row["suggestion"] = value
+    else:
+        # Nobody interrupts a monologue, so "so, staffing" is a heading and not a stump.
+        for row, own in zip(odds, spoken, strict=True):
+            if own and own[-1] not in ROLES:
+                row["unfinished"] -= _ALONE
+    return [_scores(row, utterance.text) for row, utterance in zip(odds, said, strict=True)]
 
 
 def label_transcript(said: Sequence[Said]) -> list[tuple[str, ...]]:
@@ -52,28 +61,38 @@ def label_transcript(said: Sequence[Said]) -> list[tuple[str, ...]]:
     return [_applying(found) for found in score_transcript(said)]
 
 
+def sway(odds: Sequence[float], typical: float) -> list[float]:
+    """Suggestions come in runs: raise the log-odds where those nearby score above `typical`."""
+    excess = [logistic(value) - typical for value in odds]
+    nearby = window_sums(excess, -_RUN, _RUN + 1)
+    return [
+        value + math.log1p((total - own) / (2 * _RUN) / (typical + 0.02))
+        for value, own, total in zip(odds, excess, nearby, strict=True)
+    ]
+
+
 def _applying(found: Mapping[str, float]) -> tuple[str, ...]:
     return tuple(label for label in LABELS if found[label] >= 0.5)
 
 
-def _scores(
-    text: str, spoken: Words, before: Words, after: Words, turn: list[str]
-) -> Mapping[str, float]:
-    if not spoken:
-        return dict.fromkeys(LABELS, 0.0)
+def _odds(at: int, spoken: Sequence[Words], turn: list[str]) -> dict[str, float]:
+    if not spoken[at]:
+        return dict.fromkeys(LABELS, -math.inf)
     table = shipped("acts")
     rows = table.rows(
-        features.of_words(spoken, table.about["classes"])
-        + features.of_neighbours(spoken, before, after)
-        + turn
+        of_words(spoken[at], table.about["classes"]) + of_neighbours(at, spoken) + turn
     )
-    model = "turns" if turn else "words"
-    odds = {
-        label: table.total(f"{model}/{label}", rows) + table.about["offsets"][f"{model}/{label}"]
-        for label in LABELS
+    columns = {label: f"{'turns' if turn else 'words'}/{label}" for label in LABELS}
+    return {
+        label: table.total(column, rows) + table.about["offsets"][column]
+        for label, column in columns.items()
     }
-    _punctuate(odds, text)
-    return {label: 0.5 + 0.5 * math.tanh(value / 2) for label, value in odds.items()}
+
+
+def _scores(odds: dict[str, float], text: str) -> Mapping[str, float]:
+    if odds["question"] > -math.inf:
+        _punctuate(odds, text)
+    return {label: logistic(value) for label, value in odds.items()}
 
 
 def _punctuate(odds: dict[str, float], text: str) -> None:

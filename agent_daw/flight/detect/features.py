@@ -1,4 +1,4 @@
-"""The features of an utterance. Training and detection both read them from here."""
+"""The features of an utterance's own words. Training and detection both read them from here."""
 
 from bisect import bisect
 from collections.abc import Mapping, Sequence
@@ -15,11 +15,35 @@ _OPENERS = frozenset(
 _OPENING_PAIRS = frozenset({("i", "mean"), ("you", "know"), ("all", "right")})
 _ENDINGS = ("ing", "ed", "ly", "tion", "er", "al", "s")
 _LENGTHS = (1, 2, 3, 4, 5, 7, 10, 14, 20, 30)
-_SECONDS = (-4, -2, -1, -0.5, -0.2, 0.1, 0.4, 0.8, 1.3, 2, 3, 5, 9)
-_SECONDS_A_WORD = 0.27
+ROLES = {
+    word: role
+    for role, members in {
+        "be": "is are was were am isn't aren't wasn't weren't",
+        "do": "do does did don't doesn't didn't has haven't hasn't",
+        "can": "can could should would will shall may might must can't couldn't shouldn't "
+        "wouldn't won't",
+        "who": "i we you they he she",
+        "it": "it that this there these those",
+        "any": "anybody anyone anything everybody everyone somebody someone any",
+        "it's": "it's that's there's he's she's we're they're you're i'm i've we've you've",
+        "we'll": "i'll we'll you'll they'll it'll i'd we'd you'd let's",
+        "wh": "what how why where when who which what's how's where's who's",
+        "the": "the a an my our your their his its some",
+        "of": "of in on at for with from by about into",
+        "and": "and but so because then well okay yeah oh now",
+        "if": "if whether",
+        "or": "or",
+        "to": "to",
+        "have": "have",
+        "think": "think know mean guess wonder wondering suppose sure",
+        "maybe": "maybe perhaps probably possibly",
+    }.items()
+    for word in members.split()
+}
+_HELPING = frozenset({"be", "do", "can", "have"})
+_SUBJECTS = frozenset({"who", "it", "any", "the"})
+_PERSONS = ("i", "we", "you", "your")
 _EDGE = 40
-REACH = 5
-"""How many utterances either side `of_turn` reads."""
 
 
 def rare(word: str) -> str:
@@ -32,7 +56,7 @@ def _classes(words: Words, classes: Classes) -> tuple[list[str], list[str]]:
     return [pair[0] for pair in found], [pair[1] for pair in found]
 
 
-def _opening(words: Words) -> int:
+def proper_start(words: Words) -> int:
     """Where the utterance proper begins, after "okay so I mean"."""
     at = 0
     while at < len(words) - 1:
@@ -45,7 +69,8 @@ def _opening(words: Words) -> int:
     return at
 
 
-def _length(words: Words) -> int:
+def length_band(words: Words) -> int:
+    """The number of words, coarsely: from 0 to 10."""
     return bisect(_LENGTHS, len(words))
 
 
@@ -54,10 +79,10 @@ def of_words(words: Words, classes: Classes) -> list[str]:
     if len(words) > 2 * _EDGE:
         words = [*words[:_EDGE], *words[-_EDGE:]]
     fine, coarse = _classes(words, classes)
-    at, length = _opening(words), _length(words)
+    at, length = proper_start(words), length_band(words)
     size = min(length // 2, 4)
     marked, shapes = ["^", *words, "$"], ["^", *fine, "$"]
-    found = ["", f"n{length}", f"m{_length(words[at:])}", *words]
+    found = ["", f"n{length}", f"m{length_band(words[at:])}", *words]
     found += [f"{a} {b}" for a, b in pairwise(marked)]
     found += [f"F{a} {b} {c}" for a, b, c in zip(shapes, shapes[1:], shapes[2:], strict=False)]
     found += [f"C{a} {b}" for a, b in pairwise(coarse)]
@@ -72,70 +97,35 @@ def of_words(words: Words, classes: Classes) -> list[str]:
         found.append(f"<>{kind}{row[at]} {row[-1]}")
     if len(words) - at < 7:
         found.append("=" + " ".join(coarse[at:]))
-    return found
+    return found + _grammar(words, at, size)
 
 
-def of_neighbours(words: Words, before: Words, after: Words) -> list[str]:
-    """What was said just before and just after, whoever said it."""
-    found = []
-    for side, other in (("b", before), ("a", after)):
-        if other:
-            at = _opening(other)
-            shared = len({word for word in words if len(word) > 3}.intersection(other))
+def _grammar(words: Words, at: int, size: int) -> list[str]:
+    """Word order by grammatical role: above all, a verb before its subject, as in "can we"."""
+    roles = ["^", *(ROLES.get(word, "_") for word in words), "$", "$"]
+    found = [f"<r{' '.join(roles[at + 1 : at + 1 + n])}" for n in range(1, 6)]
+    found += [f">r{' '.join(roles[-2 - n : -2])}" for n in range(2, 6)]
+    found += [f"P{word} {roles[at + 1]}" for word in _PERSONS if word in words]
+    found += [f"p{word} {size}" for word in _PERSONS if word in words]
+    for place, word in enumerate(words):
+        last, role, following, beyond = roles[place : place + 4]
+        left = length_band(words[place:]) // 2
+        if role in _HELPING and following in _SUBJECTS:
+            kind = "I" if following in ("who", "any") or role != "have" else "H"
             found += (
-                f"{side}N{_length(other)}",
-                f"{side}<{other[0]}",
-                f"{side}<2{' '.join(other[:2])}",
-                f"{side}<<{' '.join(other[at : at + 2])}",
-                f"{side}>{other[-1]}",
-                f"{side}S{min(shared, 3)}",
-                f"{side}R{other[at] == words[_opening(words)]}",
+                f"{kind}{last} {role} {following}",
+                f"{kind}{last} {following} {beyond}",
+                f"{kind}{role} {following} {beyond}",
+                f"{kind}{following} {left} {place == at}",
+                f"{kind}{roles[max(place - 1, 0)]} {last} {following}",
             )
-            found += [f"{side}W{word}" for word in other[:8]]
-    return found
-
-
-def of_turn(
-    at: int,
-    spoken: Sequence[Words],
-    speakers: Sequence[str | None],
-    starts: Sequence[float | None],
-) -> list[str]:
-    """How utterance `at` sits among the others' turns: who goes on, who answers, and how soon."""
-    words, speaker = spoken[at], speakers[at]
-    size = min(_length(words) // 2, 4)
-
-    def pause(first: int, second: int) -> int | None:
-        begun, followed = starts[first], starts[second]
-        if begun is None or followed is None:
-            return None
-        return bisect(_SECONDS, followed - begun - _SECONDS_A_WORD * len(spoken[first]))
-
-    found = []
-    later = range(at + 1, min(at + REACH + 1, len(spoken)))
-    earlier = range(at - 1, max(at - REACH - 1, -1), -1)
-    for side, near in (("A", later), ("B", earlier)):
-        same = "".join("=" if speakers[other] == speaker else "x" for other in near)
-        found += (f"{side}1{same[:1]}", f"{side}3{same[:3]}", f"{side}#{same.count('=')}")
-        found.append(f"{side}2{same[:2]}{size}")
-        for who in "=x":
-            tag = side + who
-            if (place := same.find(who)) < 0 or not (other := spoken[near[place]]):
-                continue
-            gap = pause(*sorted((at, near[place])))
-            next_door = place == 0
-            opening = _opening(other)
+        elif role == "wh":
             found += (
-                f"{tag}G{gap}",
-                f"{tag}G{gap} {size}",
-                f"{tag}g{gap} {next_door} {len(other) > 3}",
-                f"{tag}N{_length(other)} {next_door}",
-                f"{tag}<{other[0]}",
-                f"{tag}<{other[0]} {next_door} {len(other) > 1}",
-                f"{tag}<<{' '.join(other[opening : opening + 2])}",
-                f"{tag}>{other[-1]}",
-                f"{tag}S{min(len({w for w in words if len(w) > 3}.intersection(other)), 3)}",
+                f"W{last} {following} {beyond}",
+                f"W{word} {following} {place == at}",
+                f"W{following} {left} {place == at}",
             )
-            if side == "A":
-                found.append(f"{tag}J{words[-1]} {gap and gap // 4}")
+        elif role in ("can", "we'll", "maybe"):
+            found += [f"M{word} {other}" for other in words[place + 2 : place + 4]]
+            found += (f"M{last} {word} {following}", f"M{word} {min(place - at, 6)}")
     return found

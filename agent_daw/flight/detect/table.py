@@ -7,12 +7,14 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 VERSION = 1
 LAST_KEY = 2**32 - 1
+_PAGE_BITS = 20
 
 
 def keys_of(features: Iterable[str]) -> set[int]:
@@ -33,8 +35,18 @@ class Table:
 
     def rows(self, features: Iterable[str]) -> list[int]:
         """The rows of the features that have weights."""
-        keys = self.keys
-        return [row for key in keys_of(features) if keys[row := bisect_left(keys, key)] == key]
+        keys, pages = self.keys, self._pages
+        return [
+            row
+            for key in keys_of(features)
+            if keys[row := bisect_left(keys, key, *pages[key >> _PAGE_BITS])] == key
+        ]
+
+    @cached_property
+    def _pages(self) -> list[tuple[int, int]]:
+        """The rows to search, by a key's leading bits."""
+        firsts = range(0, LAST_KEY + 2, 1 << _PAGE_BITS)
+        return list(pairwise(bisect_left(self.keys, min(first, LAST_KEY)) for first in firsts))
 
     def total(self, column: str, rows: list[int]) -> float:
         """The sum of one column's weights in these rows."""

@@ -1,0 +1,1 @@
+"""Train the weights that `agent_daw.flight.detect` ships."""
