@@ -112,8 +112,8 @@ class Board:
                 )
         if mark.opens:
             self._replaced.add(mark.opens)
-        if mark.kind == "conclusion" and (id := self._question_for(mark, heard, took)):
-            asked, question = self._items[id]
+        if mark.kind == "conclusion" and (asks := self._question_for(mark, heard, took)):
+            asked, question = self._items[asks]
             source = question.source if question.players else "pad"
             self._put(
                 asked, replace(question, heading="resolved_questions", outcome=quote, source=source)
@@ -157,7 +157,7 @@ class Board:
             self._put(at, replace(moved, source="confirmed" if by_player else "agent"))
 
     def _recalled(self, id: str, heading: Heading) -> tuple[int, Item] | None:
-        """An item that was corrected while it was a guess, and that later talk would have closed."""
+        """An item that the player placed while it was a guess, and that later talk has closed."""
         sentence, _, offset = id.partition("/")
         if (at := self._positions.get(sentence)) is None:
             return None

@@ -26,6 +26,7 @@ _BIRTH_PLAN: tuple[Heading, ...] = ("implement_now", "needs_work", "future", "dr
 _SOURCES = {"pad": "marked by pad", "confirmed": "confirmed", "agent": "the agent's"}
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]|(?<=\w):(?=//)|(?<=www)\.")
+_PRONOUN = re.compile(r"\b(?:it|that|they|them|those|he|she)\b", re.IGNORECASE)
 _COLUMNS = 26
 _GLANCE = 90
 
@@ -79,7 +80,7 @@ def markdown(picture: Picture, title: str = "Where we are") -> str:
         *part(
             "Roadmap",
             *(
-                section(f"Due {name.replace('_', ' ')}".replace("future", "later"), _stops(items))
+                section(name.replace("_", " ").capitalize(), _stops(items))
                 for name, items in picture.roadmap.items()
             ),
         ),
@@ -134,15 +135,19 @@ def _entry(item: Item) -> Iterator[str]:
     yield f"- “{_text(item.text)}” ({', '.join(notes)})"
     if item.kind == "decision" and item.outcome and item.outcome != item.quote:
         yield _aside("Choice", item.quote)
-    elif item.context and (item.heading == "dropped_threads" or len(item.tags) < 2):
-        if not item.branch_point:
-            yield _aside("After", item.context)
+    elif item.context and not item.branch_point and _needs_context(item):
+        yield _aside("After", item.context)
     if item.outcome:
         labels = {"question": "Answer", "decision": "Decided", "option": "Instead"}
         yield _aside(labels.get(item.kind, "Then"), item.outcome)
     if item.echoes:
         times = f" ({len(item.echoes)} times)" if len(item.echoes) > 1 else ""
         yield _aside(f"Came up again{times}", item.echoes[-1])
+
+
+def _needs_context(item: Item) -> bool:
+    vague = len(item.tags) < 3 and _PRONOUN.search(item.text)
+    return item.heading == "dropped_threads" or bool(vague)
 
 
 def _stops(items: Sequence[Item]) -> list[str]:

@@ -16,8 +16,8 @@ _COUNTS |= {"five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 _UNITS = {"day": 1, "week": 7, "fortnight": 14, "month": 30}
 _NTH = r"(?:st|nd|rd|th)"
 _DATE = re.compile(
-    r"\b(?:(?P<today>today|tonight|this (?:morning|afternoon|evening)|right away|straight away"
-    r"|asap|end of (?:the )?day)"
+    r"\b(?:(?P<today>today|tonight|this (?:morning|afternoon|evening)|right (?:away|now)"
+    r"|straight away|asap|end of (?:the )?day)"
     r"|(?P<overmorrow>day after tomorrow)|(?P<tomorrow>tomorrow)"
     rf"|(?P<next_week>(?:(?:{_DAYS}) )?next week(?:end)?|next (?:{_DAYS}))"
     r"|(?P<this_week>this week(?:end)?|(?:end of|over|at|before) the week(?:end)?)"

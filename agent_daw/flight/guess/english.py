@@ -44,6 +44,9 @@ _LOST_APOSTROPHES = {
     """)
 }
 
+LEAD_INS = vocabulary("""
+    okay so and but well right alright now then oh ah yeah anyway also actually plus like hey wait
+""")
 NUMBERS = vocabulary("""
     two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred

@@ -21,14 +21,22 @@ _FRAME = _pattern(r"""\b(?:
     |(?:thought|thinking) (?:about|of)|considered|comes down to|alternatively,?(?: (?:i|we))?
     )[ ,:]+""")
 _COMMITS = _pattern(r"""\b(?:
-    (?:go|going|went|stick|sticking|stay|staying|run) (?:with|for)|settled? (?:for|on)|opt(?:ed)? for
+    (?:go|going|went|stick|sticking|stay|staying|run) (?:with|for)
+    |settled? (?:for|on)|opt(?:ed)? for
     |decided(?: (?:to|on|that))?|decision(?: is| made)?(?: to)?|let's(?: just)?|(?:i|we)'d rather
     |(?:i|we)(?:'ll| will| shall)(?: just)?|going to|gonna|chose|chosen|choosing|picked
     )[ ,:]+""")
 _OR = _pattern(r""",? (?:or|versus|vs\.?)(?: else)?,?[ ]
     (?!(?:so|not|something|whatever|anything|two|three|less|more|other|somebody|someone)\b)""")
 _AND = _pattern(r",? and ")
-_INSTEAD = _pattern(r",? (?:instead of|rather than|as opposed to|and not) |, not ")
+_INSTEAD = _pattern(
+    r"(?<!^so)(?<!^okay)(?<!^and),? (?:instead of|rather than|as opposed to|and not) |, not "
+)
+_TURNS_DOWN = _pattern(r"""
+    \b(?:instead of|rather than|let's not(?! forget)(?: do| use)?
+    |not (?:going (?:to|with)|gonna|doing|using)
+    |thought about|considered|(?<!not )(?<!n.t )forget|was going to)[ ](?P<refused>.+?),?[ ]
+    (?=but |let's |(?:i|we)(?:'ll|'m|'re|'d| will) )""")
 _OVER = _pattern(r" over (?!the (?:next|weekend)|time\b|to\b)")
 _REASON = _pattern(r"""
     ,? (?:because|since|which|but|so that|and then|although|though)\b|, (?:and|so|it|that|i|we)\b
@@ -83,6 +91,8 @@ def offered(text: str) -> tuple[Option, ...]:
 def chosen(text: str) -> tuple[Option | None, Option | None]:
     """What a deciding sentence takes, and what it turns down in the same breath."""
     joint = _INSTEAD.search(text)
+    if first := _TURNS_DOWN.search(text, 0, joint.start() if joint else len(text)):
+        return _option(text, first.end(), len(text), _COMMITS), _option(text, *first.span(1))
     if not joint and re.search(r"\b(?:with|chose|choosing|pick\w*|prefer)\b", text):
         joint = _OVER.search(text)
     if not joint:

@@ -68,7 +68,7 @@ class Paths:
         for at, sentence in enumerate(talk.sentences):
             firm = decides(sentence) or at in marked
             leans = sentence.has("leans") and not sentence.has("question", "supposes", "option")
-            if sentence.has("rejects") and not firm:
+            if sentence.has("rejects") and not (firm or all(options.chosen(sentence.text))):
                 self._reject(at)
             elif not ((firm or leans) and self._settle(at, firm)):
                 self._offer(at)
@@ -117,9 +117,18 @@ class Paths:
         """Choices that were laid out and left open."""
         for choice in self.choices:
             at = choice.at
-            if choice.framed and choice.taken is None and at not in used and talk[at].has("option"):
+            if (
+                self._open(choice)
+                and not choice.rejected
+                and at not in used
+                and talk[at].has("option")
+            ):
                 more = {"branch_point": talk[at].id}
                 yield at, talk.item(at, "needs_work", "undecided", talk.weight(at) / 2, **more)
+
+    @staticmethod
+    def _open(choice: Choice) -> bool:
+        return choice.framed and choice.taken is None
 
     def _add(self, choice: Choice) -> None:
         if not self._choices or self._choices[-1] is not choice:
@@ -136,16 +145,17 @@ class Paths:
         ways = [(at, way) for way in options.offered(sentence.text)] if sentence.has("or") else []
         if sentence.has("alternative") and not ways and (way := options.whole(sentence.text)):
             last = next(iter(self._recent(at)), None)
-            if last and last.framed and last.taken is None and at - last.last <= 4:
+            if last and self._open(last) and at - last.last <= 4:
                 if len(last.ways) < 6:
                     last.ways.append((at, way))
                     self._add(last)
             elif first := self._first_option(at):
                 self._add(Choice([first, (at, way)], framed=talk[first[0]].has("option")))
         elif ways:
-            weighed = sentence.has("weighs") and not sentence.has("past", "rhetorical")
+            weighed = sentence.has("weighs") and not sentence.has("past", "rhetorical", "supposes")
+            weighed = weighed and sentence.first != "that"
             self._add(
-                Choice(ways[:6], weighed and all(any(map(topical, w.terms)) for _, w in ways))
+                Choice(ways[:6], weighed and any(any(map(topical, w.terms)) for _, w in ways))
             )
 
     def _first_option(self, at: int) -> tuple[int, Option] | None:
@@ -212,7 +222,7 @@ class Paths:
     ) -> tuple[Choice, int] | None:
         """The open choice meant by "the second one", "not that one" or a bare "that's settled"."""
         talk = self._talk
-        choice = next((c for c in self._recent(at) if c.framed and c.taken is None), None)
+        choice = next((c for c in self._recent(at) if self._open(c)), None)
         if not choice:
             return None
         for way, ordinal in enumerate(_ORDINALS[: len(choice.ways)]):
@@ -250,9 +260,10 @@ class Paths:
 
     def _echoes(self, choice: Choice, way: int, settled: int) -> tuple[Quote, ...]:
         own = sorted(filter(topical, choice.own_terms(way)))
+        own = [term for term in own if self._talk.places[term][0] >= choice.at - 2] or own
         echoes = []
         for at, shared in self._talk.mentions(own, settled):
             sentence = self._talk[at]
-            if sentence.has("nags") or (at > settled + 3 and len(shared) >= min(3, len(own))):
+            if sentence.has("nags") or (at > settled + 3 and len(shared) >= min(2, len(own))):
                 echoes.append(sentence.quote)
         return tuple(echoes)

@@ -15,7 +15,7 @@ _BEFORE_NOUNS = vocabulary("""
     every per no new old any
 """)
 _NAME = r"(?:the |my |our )?(?P<name>[\w'’-]+(?: [\w'’-]+){0,2}?)"
-_LEAD = r"(?:(?:okay|ok|so|and|right|alright|now|then|um|uh|anyway|oh|yeah|next|also)\b[ ,.]*)"
+_LEAD = r"(?:(?:okay|ok|so|and|right|alright|now|then|um|uh|anyway|yeah|next|also)\b[ ,.]*)"
 _ANNOUNCED = re.compile(
     r"\b(?:(?:brings|bring) (?:me|us) (?:on )?to|moving on to|(?:let's|want to) (?:talk|think) "
     r"(?:about|through)|then there's|as for|next (?:up|thing|topic) is|on the subject of|turning to"
@@ -47,6 +47,6 @@ def signpost(text: str) -> str | None:
     found = _ANNOUNCED.search(text) or _BARE.match(text)
     if not found or not subjects(name := found["name"]):
         return None
-    words = plain(name)
-    whole = all(stem(word) or word == "and" for word in words)
+    words = name.lower().split()
+    whole = all(stem(word) or word == "and" for word in words) and "'" not in name
     return name if whole and not words[-1].endswith(("ly", "ed")) else None

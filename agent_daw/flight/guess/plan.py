@@ -48,6 +48,8 @@ def _heading(sentence: Sentence) -> Heading | None:
     if sentence.has("supposes", "rejects", "chatter") and not sentence.has("todo"):
         return None
     dated = due and sentence.has("must", "will", "orders") and not sentence.has("past")
+    if due and due.words == "right now":
+        dated = sentence.has("leans", "must") and sentence.text.rstrip(".!").endswith("now")
     if sentence.has("todo") or dated or (sentence.has("task") and not sentence.has("idea")):
         put_off = due and not soon and due.words.startswith(("next", "in "))
         return "future" if put_off else "implement_now"
@@ -83,7 +85,8 @@ def _merged(talk: Talk, found: dict[int, Item]) -> Iterator[tuple[int, Item]]:
             for n, shared in talk.mentions(subjects, at)
             if n in found
             and n not in repeats
-            and len(shared) >= max(2, 0.67 * max(len(subjects), len(talk[n].subjects)))
+            and len(shared) >= 0.67 * max(len(subjects), len(talk[n].subjects))
+            and len(talk[n].terms & talk[at].terms) > 1
         ]
         if again:
             repeats.update(again)

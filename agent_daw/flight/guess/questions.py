@@ -7,10 +7,13 @@ from collections.abc import Collection, Iterator
 
 from agent_daw.flight.guess.paths import decides
 from agent_daw.flight.guess.talk import Sentence, Talk
+from agent_daw.flight.guess.threads import broken_off
 from agent_daw.flight.picture import Item
 
 _NEAR = 8
-_AMOUNT = re.compile(r"\b(?:how (?:much|many|long|often|big|far)|what|when)\b", re.IGNORECASE)
+_AMOUNT = re.compile(
+    r"\b(?:how (?:much|many|long|often|big|far)|what(?:.s| is| time)|when)\b", re.IGNORECASE
+)
 _OPEN_ENDED = re.compile(r"\b(?:what|how|why|when|where|who|which)\b", re.IGNORECASE)
 _WHY = re.compile(r"\bwhy\b", re.IGNORECASE)
 
@@ -43,9 +46,9 @@ def questions(talk: Talk, used: Collection[int]) -> Iterator[tuple[int, Item]]:
 
 def _real(talk: Talk, at: int) -> bool:
     sentence = talk[at]
-    if not sentence.has("question", "wonders") or sentence.has("rhetorical", "hangs", "idea"):
+    if not sentence.has("question", "wonders") or sentence.has("rhetorical", "idea"):
         return False
-    if sentence.ending == "…" or (sentence.has("tagged") and not sentence.has("asks", "wonders")):
+    if broken_off(talk, at) or (sentence.has("tagged") and not sentence.has("asks", "wonders")):
         return False
     if sentence.has("chatter") or any(talk[n].has("shrugs") for n in talk.after(at, 1)):
         return False
@@ -57,6 +60,15 @@ def _real(talk: Talk, at: int) -> bool:
 
 def _states(sentence: Sentence) -> bool:
     return not sentence.has("question", "wonders", "unknown", "supposes", "unready", "hangs")
+
+
+def _restates(question: Sentence, reply: Sentence) -> bool:
+    """Whether a plain statement says nearly all that was asked, or half of it with the figure."""
+    if reply.has("must", "option", "idea", "ranges", "later") or not reply.terms - question.terms:
+        return False
+    figure = reply.has("number") and _AMOUNT.search(question.text)
+    shared = question.terms & reply.terms
+    return len(shared) >= max(2, (0.5 if figure else 0.75) * len(question.terms))
 
 
 def _answer_nearby(talk: Talk, at: int) -> int | None:
@@ -74,18 +86,17 @@ def _answer_nearby(talk: Talk, at: int) -> int | None:
         announced, looked = looked, reply.has("answers")
         if not _states(reply) or not (reply.terms or reply.has("affirms")):
             continue
-        if reply.has("answers") and (shared or (n <= at + 4 and not doubted)):
-            if shared or reply.has("number", "affirms") or len(reply.subjects) > 1:
-                return n
+        informs = reply.has("number", "affirms") or len(reply.subjects) > 1
+        if reply.has("answers") and (shared or (informs and n <= at + 4 and not doubted)):
+            return n
         if doubted and not announced:
             continue
-        restated = on_topic >= max(2, 0.6 * len(question.subjects))
         if (
             (announced and (shared or n <= at + 5))
             or (reply.has("affirms") and ((yes_or_no and n <= at + 2) or on_topic >= 2))
-            or (decides(reply) and (shared or n <= at + 3))
-            or (restated and not reply.has("must", "option", "idea"))
-            or (amount and reply.has("number") and shared and not reply.has("option"))
+            or (decides(reply) and (shared or (n <= at + 3 and reply.subjects)))
+            or _restates(question, reply)
+            or (amount and reply.has("number") and shared and not reply.has("option", "ranges"))
             or (why and reply.has("because") and (on_topic or n == at + 1))
         ):
             return n
@@ -100,6 +111,8 @@ def _answer_later(talk: Talk, at: int, mentions: list[tuple[int, list[str]]]) ->
             continue
         most = clear and len(shared) >= 0.5 * len(subjects)
         if _states(talk[n]):
+            if _restates(talk[at], talk[n]):
+                return n
             if talk[n].has("answers") or (most and (talk[n].has("affirms") or decides(talk[n]))):
                 return n
             if most and talk[n - 1].has("answers") and len(talk[n - 1].subjects) < 2:

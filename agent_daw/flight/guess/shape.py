@@ -52,8 +52,7 @@ class Shape:
             id, keys = self.theme_at[group[0]], self._distinct(self._ranked(group), 4)
             keywords = tuple(map(self.spelling, keys))
             best = max(group, key=lambda at: sum(key in keys for key, _, _ in talk[at].phrases))
-            posted = talk[group[0]].signpost
-            name = posted or " and ".join(keywords[:2]) or " ".join(talk[best].text.split()[:4])
+            name = self._name(group, keys) or " ".join(talk[best].text.split()[:4])
             share = round(sum(talk[at].length for at in group) / total, 4)
             text = given.get(id) or name[0].upper() + name[1:]
             source: Source = "agent" if id in given else "guess"
@@ -93,7 +92,11 @@ class Shape:
         for key, said in self._said.items():
             visits = self._spread[key] + len(before.get(key, ()))
             mentions = said.total()
-            if visits >= 2 and mentions + visits >= 5 and self._as_noun[key]:
+            if (
+                visits >= 2
+                and mentions + len(key.split()) + 2 * (key in before) >= 5
+                and self._as_noun[key]
+            ):
                 pulls[key] = math.sqrt(mentions * visits) * self._namelike(key)
         keys = self._distinct(sorted(pulls, key=lambda key: -pulls[key]), _MOST_WELLS)
         return [
@@ -108,6 +111,16 @@ class Shape:
             for key in keys
             if pulls[key] >= pulls[keys[0]] / 3 or key in before
         ]
+
+    def _name(self, group: list[int], keys: list[str]) -> str:
+        """The speaker's own heading, or else the one or two things that the theme dwells on."""
+        if group[0] and _announces(self._talk, group[0]):
+            return self._talk[group[0]].signpost or ""
+        counts = self._keys(group)
+        things = [key for key in keys if counts[key] > 1 and self._as_noun[key]]
+        nouns = (key for key in self._ranked(group) if self._as_noun[key])
+        fallback = sorted(nouns, key=lambda key: -self._said[key].total())[:1] or keys[:1]
+        return " and ".join(map(self.spelling, things[:2] or fallback))
 
     def _first_saying(self, key: str) -> int:
         places = self._talk.places[key.split()[0]]
@@ -145,7 +158,9 @@ class Shape:
         return kept
 
     def _grouped(self) -> list[list[int]]:
+        """A passage joins a theme like it. One that dwells on nothing joins the last."""
         groups: list[list[int]] = []
+        previous = 0
         owners: defaultdict[str, dict[int, float]] = defaultdict(dict)
         for passage in self._passages:
             weights = self._weights(passage)
@@ -156,12 +171,18 @@ class Shape:
                 for group, weight in owners[key].items():
                     likeness[group] += weight * weights[key] / size
             group = max(likeness, key=likeness.__getitem__, default=len(groups))
-            if likeness[group] < _SAME_THEME:
+            counts = self._keys(passage)
+            dwells = any(counts[key] > 1 and self._as_noun[key] for key in top)
+            unlike = likeness[group] < _SAME_THEME
+            if unlike and groups and not dwells and not _announces(self._talk, passage[0]):
+                group = previous
+            elif unlike:
                 group = len(groups)
                 groups.append([])
                 for key in top:
                     owners[key][group] = weights[key] / size
             groups[group].extend(passage)
+            previous = group
         return groups
 
 
@@ -183,7 +204,7 @@ def _cuts(talk: Talk) -> list[int]:
                 or sentence.quote.utterances != talk[at - 1].quote.utterances
             )
             seams.append((carried[at] - turn - sentence.has("restarts"), at, words))
-            if sentence.signpost and _announces(talk, at):
+            if _announces(talk, at):
                 cuts.append(at)
                 words, seams = 0, []
             elif words >= _LONGEST:
@@ -196,8 +217,13 @@ def _cuts(talk: Talk) -> list[int]:
 
 
 def _announces(talk: Talk, at: int) -> bool:
-    """A few bare words are a signpost unless they only echo what was just said."""
-    return all(talk[n].terms.isdisjoint(talk[at].subjects) for n in talk.before(at, 2))
+    """A few bare words are a signpost, unless they are an exclamation or only an echo."""
+    sentence = talk[at]
+    if not sentence.signpost:
+        return False
+    recurs = any(talk.places[term][-1] > at for term in sentence.subjects)
+    echo = any(talk[n].terms.intersection(sentence.subjects) for n in talk.before(at, 2))
+    return not echo and (recurs or sentence.ending == "." or sentence.length > 1)
 
 
 def _levels(talk: Talk) -> list[Level]:

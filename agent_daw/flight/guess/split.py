@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from agent_daw.flight.guess.english import WORD, plain, vocabulary
+from agent_daw.flight.guess.english import LEAD_INS, WORD, plain, stem, vocabulary
 
 LONGEST = 600
 """Characters in a sentence. A longer run with no break in it is cut between words."""
@@ -23,7 +23,8 @@ _END = re.compile(
     rf"|(?:\.\.\.|…|—|–|--|\s-\s)\s*(?=(?!I\b)[A-Z]|(?i:{_INTERRUPTION}|no\b|actually\b|okay\b))"
     rf"|(?:\.\.\.|…)\s+(?=I\b)"
 )
-_BREAKS_IN = re.compile(rf"[,;]?\s+(?=(?:u[mh],? )?{_INTERRUPTION})", re.IGNORECASE)
+_BREAKS_IN = re.compile(rf"[,;]?(?<!\s)\s+(?=(?:u[mh],? )?{_INTERRUPTION})", re.IGNORECASE)
+_TRAILS = re.compile(r"(?:\.\.\.|…|—|–|--)\s*")
 _RESTART = re.compile(
     rf"\W*(?:(?:u[mh]|erm?|hm+|ah)\W+)*(?:{_INTERRUPTION}"
     r"|(?:no|nope|okay|ok|alright|actually|yeah|hey|ugh|so|where was i|right\W+so)\b)",
@@ -38,13 +39,14 @@ _HELPERS = vocabulary("""
 """)
 _SUBJECTS = vocabulary("i we they he she")
 _ASKING = vocabulary("what how why when where who which")
-_LEANING = vocabulary("that maybe probably also somebody someone some kind sort then actually")
+_LEANING = vocabulary("that maybe probably also somebody someone some kind sort")
 _HANGING = _ARTICLES | _CONJUNCTIONS | _SUBJECTS
 _LOOSE = _HANGING | _PREPOSITIONS | _HELPERS | _ASKING | _LEANING
 _INTERJECTIONS = vocabulary("okay alright anyway oh whoa sorry yeah hey wait")
-_LEAD_INS = _INTERJECTIONS | vocabulary("so and but then well right no now also actually plus like")
-_TAKES_A_CLAUSE = (_LOOSE - {"then"}) | vocabulary("""
+_LEAD_INS = _INTERJECTIONS | LEAD_INS | {"no"}
+_TAKES_A_CLAUSE = _LOOSE | vocabulary("""
     think thought know knew guess mean means suppose reckon hope wish say says said sure wonder feel
+    actually
     thing things way time reason one something everything anything nothing all stuff so before after
     until once while since though much many long often not perhaps remember realise realize out
     eventually someday honestly idea point term tomorrow today tonight week month year day
@@ -55,7 +57,9 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
     """Each sentence of `text`, with its offset."""
     for start, end in pairwise([0, *(found.end() for found in _END.finditer(text)), len(text)]):
         whole = text[start:end]
-        cuts = sorted({0, *_interruptions(whole), *_clauses(whole), len(whole)})
+        cuts = sorted(
+            {0, *_interruptions(whole), *_false_starts(whole), *_clauses(whole), len(whole)}
+        )
         for left, right in pairwise(cuts):
             while left < right:
                 stop = right
@@ -69,14 +73,20 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
 def hangs(words: list[str]) -> bool:
     """Whether no English sentence could end on these words."""
     return bool(words) and (
-        words[-1] in _HANGING
-        or words[-2:] in (["is", "that"], ["kind", "of"], ["sort", "of"], ["would", "be"])
+        (words[-1] in _HANGING and not _tag(words))
+        or words[-2:] in (["is", "that"], ["kind", "of"], ["sort", "of"], ["and", "then"])
     )
 
 
 def dangles(words: list[str]) -> bool:
     """Whether the last word usually has more after it."""
-    return bool(words) and words[-1] in _LOOSE
+    return bool(words) and (hangs(words) or words[-1] in _LOOSE) and not _tag(words)
+
+
+def _tag(words: list[str]) -> bool:
+    """ "Are they" and "don't we" end a sentence; "the thing is we" does not."""
+    last_two = [word for word in words[-3:] if word != "not"][-2:]
+    return words[-1] in _SUBJECTS and last_two[0] in _HELPERS - {"is", "was", "be"}
 
 
 def restarts(text: str) -> bool:
@@ -97,17 +107,23 @@ def ending(text: str) -> str:
 def continues(before: str, text: str, punctuated: bool) -> bool:
     """Whether `text` is the rest of the sentence `before`."""
     left, right = plain(before), plain(text[:80])
-    if not left or not right or len(before) > LONGEST // 2 or restarts(text):
+    if not left or not right or len(before) > LONGEST // 2:
         return False
     mark, last, first = ending(before), left[-1], right[0]
     lower = text.lstrip(".… ")[:1].islower()
     if mark == "?" or (mark == "." and not (hangs(left) and lower)):
         return False
+    if restarts(text):
+        return punctuated and lower and not mark and not _BREAKS_IN.match(f" {text}")
     if punctuated:
-        return lower or (not mark and dangles(left) and first == "i" and _fits(last, right))
+        name = first == "i" or (stem(first) and last in _PREPOSITIONS | _ARTICLES | {"and", "or"})
+        return lower or bool(not mark and name and dangles(left) and _fits(last, right))
     if first in ("of", "than") or right[:2] in (["rather", "than"], ["instead", "of"]):
         return True
     if first == "or" and len(right) > 1:
+        return True
+    subjectless = _SUBJECTS.isdisjoint(right) and _HELPERS.isdisjoint(right)
+    if (first in _PREPOSITIONS - {"like", "about"} and subjectless) or right[:2] == ["is", "to"]:
         return True
     return dangles(left) and _fits(last, right)
 
@@ -120,6 +136,8 @@ def _fits(last: str, right: list[str]) -> bool:
     opens_clause = opens_clause or first == "there" or _asks(right)
     if last in _CONJUNCTIONS | _ASKING | {"that", "maybe", "then"}:
         return last in _CONJUNCTIONS or not _asks(right)
+    if last not in _HELPERS - {"could", "should", "would", "will", "might", "can"}:
+        opens_clause = opens_clause or (first in _ARTICLES and "is" in right[2:5])
     if last in _ARTICLES | _SUBJECTS | {"could", "should", "would", "will", "might", "can"}:
         return not opens_clause and first not in _ARTICLES
     return not opens_clause
@@ -133,7 +151,7 @@ def _asks(words: list[str]) -> bool:
         )
     if first in ("do", "can", "should", "could", "will", "would", "shall", "am", "did", "are"):
         return second in _SUBJECTS | {"you"} or (first == "should" and second in _ARTICLES)
-    if first == "does":
+    if first in ("does", "has"):
         return second in _ARTICLES | {"it", "that", "this", "anyone"}
     return first == "is" and second in ("it", "there") and third != "is"
 
@@ -143,9 +161,16 @@ def _interruptions(text: str) -> Iterator[int]:
         left = plain(text[max(0, found.start() - 60) : found.start()])
         marked = found[0][0] in ",;"
         verb = text[found.end() : found.end() + 4].lower() in ("wait", "hold", "hang", "sorr")
-        if len(left) > 3 and (hangs(left) or dangles(left)) and (marked or not verb):
-            if left[-1] not in ("and", "but"):
-                yield found.end()
+        if len(left) > 3 and dangles(left) and (marked or not verb):
+            yield found.end()
+
+
+def _false_starts(text: str) -> Iterator[int]:
+    for found in _TRAILS.finditer(text):
+        left = plain(text[max(0, found.start() - 60) : found.start()])
+        right = plain(text[found.end() : found.end() + 60])
+        if len(left) > 3 and right and dangles(left) and not _fits(left[-1], right):
+            yield found.end()
 
 
 def _clauses(text: str) -> Iterator[int]:
@@ -164,7 +189,7 @@ def _clauses(text: str) -> Iterator[int]:
         if not _opens(words[at - 1], words[at : at + 6], at - start):
             continue
         cut = at
-        while cut > start and words[cut - 1] in _LEAD_INS:
+        while cut > max(start, at - 6) and words[cut - 1] in _LEAD_INS:
             cut -= 1
         if cut - start >= 3:
             start = cut
@@ -176,13 +201,16 @@ def _opens(last: str, ahead: list[str], length: int) -> bool:
     if first in _INTERJECTIONS - {"wait", "sorry"} or ahead[:2] in (["hang", "on"], ["no", "wait"]):
         return last not in ("is", "be")
     if _asks(ahead):
+        if first == "has" or ahead[2:3] in (["and"], ["so"], ["i"]):
+            return last in _LEAD_INS
         return last in _LEAD_INS or last not in _LOOSE | {"know", "out", "much", "many", "long"}
     joined = last in ("and", "but", "so", "then", "also", "plus")
+    if first in ("maybe", "eventually", "someday") and second in _SUBJECTS:
+        return joined or last not in _LOOSE | {"think", "thought", "guess"}
     subject = (
         first in _SUBJECTS
         or (first == "let" and second in ("us", "me"))
         or (first in ("it", "that", "there") and second in _HELPERS)
-        or (first in ("maybe", "eventually", "someday") and second in _SUBJECTS)
         or ahead[:2] in (["remind", "me"], ["turns", "out"])
     )
     if subject:

@@ -53,7 +53,7 @@ def read(id: str, quote: Quote, before: str) -> Sentence:
     scores = detect.scores(quote.text, before)
     ending = split.ending(quote.text)
     found = cues(words)
-    opens_as_question = "asks" in found and (scores["question"] >= 0.2 or ending == ".")
+    opens_as_question = "asks" in found and scores["question"] >= (0.03 if ending else 0.15)
     unmarked = not ending and scores["question"] >= 0.8
     traits = {
         "question": ending == "?" or (ending != "…" and (opens_as_question or unmarked)),

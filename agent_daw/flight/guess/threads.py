@@ -36,11 +36,17 @@ def broken_off(talk: Talk, at: int) -> bool:
     interrupted = following.has("restarts", "chatter")
     if sentence.has("hangs"):
         return not sentence.ending or interrupted or sentence.length > 5
-    if sentence.ending or sentence.has("question"):
+    if sentence.ending:
+        return sentence.has("dangles") and following.has("abandons")
+    if sentence.has("question") and not sentence.has("dangles"):
         return False
-    unusual = bool(following.ending) and any(talk[n].ending for n in talk.before(at, 1))
+    if following.has("abandons") and sentence.has("sets_up", "dangles"):
+        return True
+    unusual = bool(following.ending) and all(talk[n].ending for n in talk.before(at, 1))
     if sentence.has("dangles"):
-        return unusual or sentence.unfinished >= (0.35 if interrupted else 0.8)
+        if interrupted or sentence.has("sets_up"):
+            return unusual or sentence.unfinished >= 0.35
+        return unusual or (sentence.unfinished >= 0.6 and not sentence.has("may_end"))
     return (unusual and interrupted) or (following.has("chatter") and sentence.unfinished >= 0.6)
 
 
@@ -48,8 +54,9 @@ def _raised(talk: Talk, at: int) -> bool:
     sentence = talk[at]
     if sentence.has("rhetorical", "reversible", "alternative") or sentence.length < 6:
         return False
-    floated = sentence.has("option", "must") and sentence.has("aside")
-    hedged = sentence.suggestion >= 0.85 and sentence.has("option") and not sentence.has("or")
+    floated = sentence.has("option", "must", "supposes") and sentence.has("aside")
+    hedged = sentence.suggestion >= 0.7 and sentence.has("floats")
+    hedged = hedged and not sentence.has("or") and sentence.first != "if"
     return floated or ((sentence.has("idea") or hedged) and len(sentence.terms) >= 2)
 
 
