@@ -68,8 +68,8 @@ class Catalog:
         profiles = {path.stem: read_model(path, Profile) for path in own}
         shipped = resources.files("agent_daw.defaults") / "devices"
         for file in sorted(shipped.iterdir(), key=lambda file: file.name):
-            name = file.name.removesuffix(".json")
-            profiles.setdefault(name, Profile.model_validate_json(file.read_bytes()))
+            if (name := file.name.removesuffix(".json")) != file.name:
+                profiles.setdefault(name, Profile.model_validate_json(file.read_bytes()))
         calibration = read_calibration(setup.calibration)
         for device, corrections in calibration.devices.items():
             if corrections.lights not in (None, UNLIT, *profiles):

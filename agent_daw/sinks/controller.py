@@ -84,7 +84,7 @@ class Controller:
                 self._chosen = chosen
                 self._said.clear()
             if chosen is None and (why := why_none(self._catalog, names)):
-                self._say_once(why, why)
+                self._say_once(why, why, error=bool(self._catalog.setup.input_device))
         return self._chosen
 
     async def _play(self, ports: Ports, rig: Rig) -> None:

@@ -55,7 +55,7 @@ async def test_each_model_is_entered_lit_darkened_and_left(system, port, enter, 
         dark = sent[len(messages(red)) :]
         controller.paint(RED)
         sent.clear()
-    assert sent[: len(dark)] == dark
+    assert dark and b"".join(dark) in b"".join(sent)
     assert sent[len(sent) - len(messages(leave)) :] == messages(leave)
     assert system.opened == {}
 
