@@ -85,7 +85,7 @@ def of_turn(
             return None
         return bisect(_SECONDS, followed - begun - _SECONDS_A_WORD * len(spoken[first]))
 
-    found = []
+    found: list[str] = []
     later = range(at + 1, min(at + _REACH + 1, len(spoken)))
     earlier = range(at - 1, max(at - _REACH - 1, -1), -1)
     for side, near in (("A", later), ("B", earlier)):

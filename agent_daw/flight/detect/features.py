@@ -42,6 +42,7 @@ ROLES = {
 }
 _HELPING = frozenset({"be", "do", "can", "have"})
 _SUBJECTS = frozenset({"who", "it", "any", "the"})
+_VAGUE = frozenset({"something", "anything", "whatever", "so", "what", "less", "$"})
 _PERSONS = ("i", "we", "you", "your")
 _EDGE = 40
 
@@ -125,6 +126,11 @@ def _grammar(words: Words, at: int, size: int) -> list[str]:
                 f"W{word} {following} {place == at}",
                 f"W{following} {left} {place == at}",
             )
+        elif role == "or" and place > at:
+            choice = words[place + 1] if place + 1 < len(words) else "$"
+            asks = any(a in _HELPING and b in _SUBJECTS for a, b in pairwise(roles[: place + 1]))
+            vague = choice in _VAGUE
+            found += (f"O{roles[at + 1]} {vague}", f"O{asks} {vague}", f"O{asks} {following}")
         elif role in ("can", "we'll", "maybe"):
             found += [f"M{word} {other}" for other in words[place + 2 : place + 4]]
             found += (f"M{last} {word} {following}", f"M{word} {min(place - at, 6)}")

@@ -40,7 +40,7 @@ class Line:
 def read_line(text: str, common: Container[str]) -> Line:
     spoken = words(text)
     stems = (_ENDING.sub("", word)[:7] for word in spoken if len(word) > 2 and word not in common)
-    terms = tuple(map(sys.intern, dict.fromkeys(stems)))
+    terms = tuple(map(sys.intern, stems))
     first = words(_SENTENCE_END.split(text[:200], 1)[0])
     return Line(len(spoken), terms, is_acknowledgement(spoken), _opens(spoken, first, common))
 

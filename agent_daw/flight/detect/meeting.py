@@ -28,11 +28,12 @@ def cohesion(lines: Sequence[Line]) -> list[list[float]]:
     """Measures of each place: repeats that span it, terms that come or go, the nearer end."""
     length = len(lines)
     spans = [[0] * (length + 1) for _ in _LINKS]
-    sizes = [len(line.terms) for line in lines]
+    distinct = [set(line.terms) for line in lines]
+    sizes = list(map(len, distinct))
     fresh, final = sizes.copy(), sizes.copy()
     last: dict[str, int] = {}
-    for at, line in enumerate(lines):
-        for term in line.terms:
+    for at, terms in enumerate(distinct):
+        for term in terms:
             if (earlier := last.get(term)) is not None and at - earlier < _LINKS[-1]:
                 span = spans[bisect(_LINKS, at - earlier)]
                 span[earlier + 1] += 1

@@ -33,7 +33,7 @@ def cuts(lines: Sequence[Line]) -> list[int]:
     for block, (first, end) in enumerate(pairwise(edges)):
         entered.append(best[block] + (lines[first].opens - _CUT if block else 0.0))
         for line in lines[first:end]:
-            for term in line.terms:
+            for term in line.terms[:_MOST_TERMS]:
                 expected = _PRIOR * max(counts[term] / before[-1], 1 / _VOCABULARY)
                 earlier = seen.setdefault(term, [])
                 for count, place in enumerate(earlier[:-_LONGEST_RUN:-1]):
