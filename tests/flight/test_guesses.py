@@ -53,8 +53,15 @@ CHOICES = [
     ("We could charge per seat or a flat fee. We're not doing per seat. Flat fee, done.", "flat fee", "seat"),
     ("Do I plant tomatoes or peppers? Let's not do peppers, let's do tomatoes.", "tomatoes", "peppers"),
     ("We could self-host, or we could use the managed one. I'm leaning towards managed. Yeah, let's do that.", "managed", "self-host"),
+    ("We could use a queue or the outbox table. [...] I think the outbox is the right call.", "outbox", "queue"),
+    ("Do we keep templates in the repo or put them in the CMS? You know what, repo.", "repo", "cms"),
+    ("I did think about the website, but I'd rather keep the newsletter.", "newsletter", "website"),
+    ("For the walls, um, we could paint or wallpaper. Let's paint.", "paint", "wallpaper"),
 ]
 ONE_ITEM = [
+    ("open_questions", "How long should the nap be? Ten minutes is a long nap. I don't know.", "nap"),
+    ("resolved_questions", "When was the boiler last serviced? The boiler was serviced in June.", "boiler"),
+    ("implement_now", "We should probably also do a load test.", "load test"),
     ("open_questions", "How do we handle expired tokens? [...]", "expired tokens"),
     ("open_questions", "I wonder whether the landlord allows dogs. [...]", "landlord"),
     ("open_questions", "What's the warranty on the boiler? No idea. The boiler is loud.", "warranty"),
@@ -101,6 +108,8 @@ ONE_ITEM = [
     ("future", "An Android version is a next year thing.", "android"),
 ]
 NOTHING = [
+    "Between storms you go down and explore. I'll explore the island.",
+    "I picked up the parcel. I'm going with my sister.",
     "How hard can it be? Who knows. What else? Where was I?",
     "That's a lovely colour, isn't it? It's a big garden, right?",
     "Who reads the terms and conditions? Nobody.",
@@ -140,3 +149,9 @@ def test_an_item_shows_once_under_its_heading(shown, heading, speech, words):
 @pytest.mark.parametrize("speech", NOTHING)
 def test_rhetoric_small_talk_and_closed_threads_show_nothing(shown, speech):
     assert shown(speech) == {}
+
+
+def test_a_list_of_options_gives_a_path_for_each():
+    speech = "We could use SendGrid, Postmark, or SES. Let's use Postmark."
+    (point,) = Flight([Spoken(1, speech)]).picture().branch_points
+    assert (point.options, point.taken) == (("use SendGrid", "Postmark", "SES"), "Postmark")

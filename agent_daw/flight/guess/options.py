@@ -28,6 +28,8 @@ _COMMITS = _pattern(r"""\b(?:
     )[ ,:]+""")
 _OR = _pattern(r""",? (?:or|versus|vs\.?)(?: else)?,?[ ]
     (?!(?:so|not|something|whatever|anything|two|three|less|more|other|somebody|someone)\b)""")
+_BETWEEN = _pattern(r"(?:torn|cho\w+|deci\w+|pick|up|debating|forth|is|it's|stuck) between ")
+_LISTED = _pattern(r", (?=(?:\w+ ){0,2}\w+(?:, (?:\w+ ){0,2}\w+)*$)")
 _AND = _pattern(r",? and ")
 _INSTEAD = _pattern(
     r"(?<!^so)(?<!^okay)(?<!^and),? (?:instead of|rather than|as opposed to|and not) |, not "
@@ -35,7 +37,8 @@ _INSTEAD = _pattern(
 _TURNS_DOWN = _pattern(r"""
     \b(?:instead of|rather than|let's not(?! forget)(?: do| use)?
     |not (?:going (?:to|with)|gonna|doing|using)
-    |thought about|considered|(?<!not )(?<!n.t )forget|was going to)[ ](?P<refused>.+?),?[ ]
+    
+    |(?:thought|did think) about|considered|(?<!not )(?<!n.t )forget|was going to)[ ](?P<refused>.+?),?[ ]
     (?=but |let's |(?:i|we)(?:'ll|'m|'re|'d| will) )""")
 _OVER = _pattern(r" over (?!the (?:next|weekend)|time\b|to\b)")
 _REASON = _pattern(r"""
@@ -79,8 +82,11 @@ def whole(text: str) -> Option | None:
 def offered(text: str) -> tuple[Option, ...]:
     """The options of "X or Y", "between X and Y" or "X instead of Y"; otherwise none."""
     joints = list(_OR.finditer(text)) or list(_INSTEAD.finditer(text))[:1]
-    if not joints and (between := text.lower().find("between ")) >= 0:
-        joints = list(_AND.finditer(text, between))[:1]
+    if not joints and (between := _BETWEEN.search(text)):
+        joints = list(_AND.finditer(text, between.end()))[:1]
+    if joints and _OR.match(joints[0][0] + " "):
+        listed = _LISTED.finditer(text, 0, joints[0].start())
+        joints[:0] = [comma for comma in listed if not _FRAME.search(text, comma.end())][-3:]
     starts = [0, *(joint.end() for joint in joints)]
     ends = [*(joint.start() for joint in joints), len(text)]
     found = tuple(filter(None, map(_option, [text] * len(starts), starts, ends)))

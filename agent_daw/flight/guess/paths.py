@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from agent_daw.flight.guess import options
-from agent_daw.flight.guess.english import topical
+from agent_daw.flight.guess.english import subjects, topical
 from agent_daw.flight.guess.options import Option
 from agent_daw.flight.guess.talk import Sentence, Talk
 from agent_daw.flight.picture import BranchPoint, Item, Quote, Reversibility
@@ -67,7 +67,7 @@ class Paths:
         self._by_term: defaultdict[str, list[Choice]] = defaultdict(list)
         for at, sentence in enumerate(talk.sentences):
             firm = decides(sentence) or at in marked
-            leans = sentence.has("leans") and not sentence.has("question", "supposes", "option")
+            leans = sentence.has("leans") and not sentence.has("question", "supposes", "floats")
             if sentence.has("rejects") and not (firm or all(options.chosen(sentence.text))):
                 self._reject(at)
             elif not ((firm or leans) and self._settle(at, firm)):
@@ -186,7 +186,7 @@ class Paths:
             return True
         if not taken or not any(map(topical, terms)):
             return False
-        if refused and (firm or sentence.has("will")):
+        if refused and (firm or sentence.has("will", "prefers")):
             self._add(Choice([(at, taken), (at, refused)], taken=0, decided=at))
         elif firm and not sentence.has("past"):
             ways = self._loose_options(at, taken)
@@ -264,6 +264,7 @@ class Paths:
         echoes = []
         for at, shared in self._talk.mentions(own, settled):
             sentence = self._talk[at]
-            if sentence.has("nags") or (at > settled + 3 and len(shared) >= min(2, len(own))):
+            named = len(shared) > 1 or tuple(shared) == subjects(choice.ways[way][1].text)[-1:]
+            if sentence.has("nags") or (at > settled + 3 and named):
                 echoes.append(sentence.quote)
         return tuple(echoes)

@@ -31,7 +31,8 @@ def plan(talk: Talk, used: Collection[int]) -> Iterator[tuple[int, Item]]:
             continue
         score = 0.3 + talk.weight(about) / 3 + (0.3 if sentence.due or sentence.has("todo") else 0)
         outcome = None if about == at else sentence.quote
-        due = sentence.due or talk[about].due
+        afterthought = (talk[n].due for n in talk.after(at, 1) if len(talk[n].terms) <= 2)
+        due = sentence.due or talk[about].due or next(afterthought, None)
         found[about] = talk.item(about, heading, _KINDS[heading], score, due=due, outcome=outcome)
     yield from _merged(talk, found)
 

@@ -62,11 +62,18 @@ def _states(sentence: Sentence) -> bool:
     return not sentence.has("question", "wonders", "unknown", "supposes", "unready", "hangs")
 
 
+def _wavers(talk: Talk, at: int) -> bool:
+    """Whether a bare "I don't know" soon takes a sentence back."""
+    return any(talk[n].has("unknown") and not talk[n].subjects for n in talk.after(at, 3))
+
+
 def _restates(question: Sentence, reply: Sentence) -> bool:
     """Whether a plain statement says nearly all that was asked, or half of it with the figure."""
     if reply.has("must", "option", "idea", "ranges", "later") or not reply.terms - question.terms:
         return False
-    figure = reply.has("number") and _AMOUNT.search(question.text)
+    figure = (reply.has("number") and _AMOUNT.search(question.text)) or (
+        reply.has("calendar") and question.first == "when"
+    )
     shared = question.terms & reply.terms
     return len(shared) >= max(2, (0.5 if figure else 0.75) * len(question.terms))
 
@@ -89,14 +96,15 @@ def _answer_nearby(talk: Talk, at: int) -> int | None:
         informs = reply.has("number", "affirms") or len(reply.subjects) > 1
         if reply.has("answers") and (shared or (informs and n <= at + 4 and not doubted)):
             return n
-        if doubted and not announced:
+        if (doubted or _wavers(talk, n)) and not announced:
             continue
+        figure = reply.has("number") and not reply.has("option", "ranges")
         if (
             (announced and (shared or n <= at + 5))
             or (reply.has("affirms") and ((yes_or_no and n <= at + 2) or on_topic >= 2))
             or (decides(reply) and (shared or (n <= at + 3 and reply.subjects)))
             or _restates(question, reply)
-            or (amount and reply.has("number") and shared and not reply.has("option", "ranges"))
+            or (amount and figure and (shared > 1 or (shared and n <= at + 4)))
             or (why and reply.has("because") and (on_topic or n == at + 1))
         ):
             return n
@@ -111,7 +119,7 @@ def _answer_later(talk: Talk, at: int, mentions: list[tuple[int, list[str]]]) ->
             continue
         most = clear and len(shared) >= 0.5 * len(subjects)
         if _states(talk[n]):
-            if _restates(talk[at], talk[n]):
+            if _restates(talk[at], talk[n]) and not _wavers(talk, n):
                 return n
             if talk[n].has("answers") or (most and (talk[n].has("affirms") or decides(talk[n]))):
                 return n

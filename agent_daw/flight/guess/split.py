@@ -12,7 +12,7 @@ LONGEST = 600
 """Characters in a sentence. A longer run with no break in it is cut between words."""
 
 CLOSERS = " \t\r\n\"'”’)]"
-_RUN = 16
+_RUN = 20
 _ABBREVIATION = r"(?<!\b[A-Za-z]\.[A-Za-z])(?<!\b[DM]r)(?<!\bMrs)(?<!\b(?:vs|St|Ms))"
 _INTERRUPTION = (
     r"(?:oh|ooh|whoa|oops|sorry|wait|hang on|hold on|no,? (?:wait|no|hang|sorry|actually)"
@@ -125,7 +125,8 @@ def continues(before: str, text: str, punctuated: bool) -> bool:
     subjectless = _SUBJECTS.isdisjoint(right) and _HELPERS.isdisjoint(right)
     if (first in _PREPOSITIONS - {"like", "about"} and subjectless) or right[:2] == ["is", "to"]:
         return True
-    return dangles(left) and _fits(last, right)
+    whole_question = _asks(left) and last in ("be", "is", "are", "do", "like", "about", "from")
+    return dangles(left) and not whole_question and _fits(last, right)
 
 
 def _fits(last: str, right: list[str]) -> bool:
@@ -183,7 +184,7 @@ def _clauses(text: str) -> Iterator[int]:
     spoken = [(word.start(), part) for word in found for part in plain(word[0])]
     words = [part for _, part in spoken]
     start = 0
-    for at in range(1, len(words) - 1):
+    for at in range(1, len(words) - 4):
         if at - start < 3 or spoken[at][0] == spoken[at - 1][0]:
             continue
         if not _opens(words[at - 1], words[at : at + 6], at - start):
@@ -201,7 +202,7 @@ def _opens(last: str, ahead: list[str], length: int) -> bool:
     if first in _INTERJECTIONS - {"wait", "sorry"} or ahead[:2] in (["hang", "on"], ["no", "wait"]):
         return last not in ("is", "be")
     if _asks(ahead):
-        if first == "has" or ahead[2:3] in (["and"], ["so"], ["i"]):
+        if first in ("has", "who", "which") or ahead[2:3] in (["and"], ["so"], ["i"]):
             return last in _LEAD_INS
         return last in _LEAD_INS or last not in _LOOSE | {"know", "out", "much", "many", "long"}
     joined = last in ("and", "but", "so", "then", "also", "plus")

@@ -52,7 +52,7 @@ def broken_off(talk: Talk, at: int) -> bool:
 
 def _raised(talk: Talk, at: int) -> bool:
     sentence = talk[at]
-    if sentence.has("rhetorical", "reversible", "alternative") or sentence.length < 6:
+    if sentence.has("rhetorical", "reversible", "alternative", "withdraws") or sentence.length < 6:
         return False
     floated = sentence.has("option", "must", "supposes") and sentence.has("aside")
     hedged = sentence.suggestion >= 0.7 and sentence.has("floats")
