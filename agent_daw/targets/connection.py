@@ -28,6 +28,7 @@ T = TypeVar("T")
 MAX_MESSAGE = 16 << 20
 MAX_TOOLS = 2000
 MAX_TOOL_PAGES = 100
+ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 # These log whole URLs and message bodies.
 for _name in ("mcp.client", "mcp.shared", "client", "httpx2", "httpcore2"):
@@ -105,9 +106,9 @@ class Connection:
     def check(self, args: Mapping[str, Any]) -> None:
         """Refuse what would break the connection instead of travelling over it."""
         try:
-            size = len(json.dumps(args, ensure_ascii=False, allow_nan=False).encode())
-        except (TypeError, ValueError) as error:
-            raise Refused("The arguments cannot be written as JSON.") from error
+            size = len(ENCODER.encode(args).encode())
+        except (TypeError, ValueError, RecursionError) as error:
+            raise Refused("The arguments hold a broken character, or are not JSON.") from error
         if size > MAX_MESSAGE:
             raise Refused(f"The arguments are larger than {MAX_MESSAGE >> 20} MB.")
 

@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import anyio
-from anyio.abc import Process
+from anyio.abc import ByteReceiveStream, Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 from mcp.client.stdio import get_default_environment
 from mcp.os.posix.utilities import terminate_posix_process_tree
@@ -103,11 +103,24 @@ async def stdio_transport(
 
 async def _stop(process: Process) -> None:
     """Close its stdin, as MCP asks, then end it and whatever it started."""
-    assert process.stdin
+
+    async def drain(pipe: ByteReceiveStream) -> None:
+        """A pipe that is left full is never seen to close."""
+        with suppress(*PIPE_ERRORS):
+            async for _ in pipe:
+                await anyio.sleep(BREATH)
+
+    assert process.stdin and process.stdout and process.stderr
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(drain, process.stdout)
+        tasks.start_soon(drain, process.stderr)
+        with anyio.move_on_after(GRACE), suppress(*PIPE_ERRORS):
+            await process.stdin.aclose()
+            await process.wait()
+        if sys.platform != "win32":
+            await terminate_posix_process_tree(process, GRACE)
+        with suppress(ProcessLookupError):
+            process.kill()
+        tasks.cancel_scope.deadline = anyio.current_time() + GRACE
     with anyio.move_on_after(GRACE), suppress(*PIPE_ERRORS):
-        await process.stdin.aclose()
-        await process.wait()
-    if sys.platform != "win32":
-        await terminate_posix_process_tree(process, GRACE)
-    with anyio.move_on_after(GRACE), suppress(*PIPE_ERRORS):
-        await process.aclose()  # kills it when the time is up
+        await process.aclose()

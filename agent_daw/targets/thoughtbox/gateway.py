@@ -83,28 +83,30 @@ class Gateway(Wire):
     async def thoughts(self, session: str, args: Record, *, held: bool = False) -> list[Record]:
         """The server reads one line at a time, so ask only for the lines that can matter."""
 
-        async def read(**what: Any) -> list[Record]:
+        async def read(**what: Any) -> tuple[list[Record], bool]:
             found = await _ask(self.connection, "read_thoughts", {"sessionId": session, **what})
-            return [thought_record(raw) for raw in found["thoughts"]]
+            return [thought_record(raw) for raw in found["thoughts"]], "availableBranches" in found
 
-        shape, line = await self._structure(session), args.get("branchId")
-        if not shape["totalThoughts"]:
-            await self.session(session)  # an unknown session looks empty
-        if line not in (None, MAIN):
-            return await read(branchId=line)
-        number = args.get("thoughtNumber")
+        self._follow(session)
+        line, number = args.get("branchId"), args.get("thoughtNumber")
         low, high = args.get("range", (0, 2**31)) if number is None else (number, number)
-        if args.get("last") and number is None and "range" not in args:
-            thoughts = await read(last=args["last"])
+        if line not in (None, MAIN):
+            thoughts, branched = await read(branchId=line)
+        elif args.get("last") and number is None and "range" not in args:
+            thoughts, branched = await read(last=args["last"])
             low = thoughts[0]["thoughtNumber"] if len(thoughts) == args["last"] else 0
         else:
-            thoughts = await read(range=[low, high])
-        for branch, about in shape["branches"].items():
-            if line is None and about["range"][0] <= high and about["range"][1] >= low:
-                thoughts += await read(branchId=branch)
+            thoughts, branched = await read(range=[low, high])
+        if branched and line is None:
+            for branch, about in (await self._structure(session))["branches"].items():
+                if about["range"][0] <= high and about["range"][1] >= low:
+                    thoughts += (await read(branchId=branch))[0]
+        if not thoughts:
+            await self.session(session)  # an unknown session looks empty
         return thoughts
 
     async def hold(self, session: str, *, fresh: bool) -> Outline:
+        self._follow(session)
         if self._current != session:
             self._current = UNSURE
             await _ask(self.connection, "load_context", {"sessionId": session})
@@ -185,7 +187,6 @@ class Gateway(Wire):
         return await _ask(self.connection, family, {"operation": operation, "args": args})
 
     async def _structure(self, session: str) -> Any:
-        self._follow(session)
         return await _ask(self.connection, "get_structure", {"sessionId": session})
 
     def _follow(self, session: str) -> None:

@@ -6,6 +6,7 @@ So reads need new connections, and each makes the server load its whole history.
 from __future__ import annotations
 
 import asyncio
+from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from time import monotonic
@@ -13,7 +14,7 @@ from time import monotonic
 from agent_daw.targets.connection import Connection
 from agent_daw.targets.thoughtbox.script import run
 
-SLOW = 0.5
+SLOW = 1.0
 """A history that takes longer than this to load is loaded behind the player's back."""
 LIFE = 5
 """A snapshot serves for this many times as long as it took to load."""
@@ -31,7 +32,12 @@ class Snapshots:
         self._latest: Snapshot | None = None
         self._loading: asyncio.Task[Snapshot] | None = None
         self._written: Snapshot | None = None
-        self.load_time = 0.0
+        self._load_times: deque[float] = deque(maxlen=3)
+
+    @property
+    def load_time(self) -> float:
+        """The best of the last few, since a busy machine is no sign of a long history."""
+        return min(self._load_times, default=0.0)
 
     async def take(self) -> Connection:
         """A connection that shows everything up to now. It is the caller's to retire."""
@@ -41,7 +47,7 @@ class Snapshots:
         except BaseException:
             connection.retire()
             raise
-        self.load_time = monotonic() - began
+        self._load_times.append(monotonic() - began)
         return connection
 
     def wrote(self, connection: Connection) -> None:
