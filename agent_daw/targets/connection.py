@@ -86,7 +86,11 @@ class Connection:
     async def close(self) -> None:
         """Close now, and wait until the socket or process is gone."""
         self.end()
-        await asyncio.wait([self._task])
+        try:
+            await asyncio.wait([self._task])
+        except asyncio.CancelledError:  # quitting during a restart must not leave a process behind
+            await asyncio.wait([self._task])
+            raise
 
     @property
     def closed(self) -> bool:

@@ -77,6 +77,15 @@ async def test_a_broken_server_fails_one_call_and_is_restarted(stub, tool, timeo
         assert "dictated" not in f"{raised.value}{play.events}"
 
 
+async def test_quitting_while_a_hung_server_is_being_stopped_leaves_no_process(stub):
+    async with server(stub, 2) as play:
+        pid = await play("pid")
+        with pytest.raises(Unknown):
+            await play("hang")
+        await until(lambda: play.link.status == "down")
+    assert not psutil.pid_exists(pid)
+
+
 async def test_noise_on_stderr_stays_out_of_ours(stub, capfd):
     async with server(stub) as play:
         assert await play("stderr") == {}
