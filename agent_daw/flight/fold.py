@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
+from agent_daw.flight import detect
 from agent_daw.flight.draw import Record, draw
 from agent_daw.flight.earlier import Summary
-from agent_daw.flight.guess import split
+from agent_daw.flight.guess import english, options, split
 from agent_daw.flight.guess.talk import Sentence, read
 from agent_daw.flight.inputs import Input, Spoken, When
 from agent_daw.flight.marks import Act
@@ -65,6 +66,13 @@ class Flight:
         recent = self._sentences[-4:]
         punctuated = bool(split.ending(text)) or any(s.ending in (".", "?") for s in recent)
         return split.continues(recent[-1].text, text, punctuated)
+
+
+def clear_caches() -> None:
+    """Drop the words that speed-ups keep in memory. Call it when words are forgotten."""
+    detect.forget()
+    for cached in (options.offered, options.chosen, english.spelled_out, english.stem):
+        cached.cache_clear()
 
 
 def _between(earlier: When, later: When) -> float:

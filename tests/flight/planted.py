@@ -1,6 +1,6 @@
 """Score the picture of each monologue against the items planted in it.
 
-python -m tests.flight.planted billing bakery thesis
+python tests/flight/planted.py billing bakery thesis
 """
 
 import json

@@ -5,14 +5,14 @@ from datetime import date, datetime, timedelta, timezone
 import pytest
 
 from agent_daw.flight.earlier import Summary
-from agent_daw.flight.fold import Flight
+from agent_daw.flight.fold import Flight, clear_caches
 from agent_daw.flight.inputs import HEADINGS, Correction, Mark, Note, Spoken, ThemeName
 from agent_daw.flight.related import related
 from tests.flight.planted import fly, lines, score
 
 WEDNESDAY = datetime(2026, 3, 4, 9, tzinfo=timezone(timedelta(hours=-8)))
 CHOICE = "We could use Postgres or SQLite. Let's go with SQLite."
-TUNED = ["billing", "bakery", "thesis"]
+MONOLOGUES = ["billing", "bakery", "thesis", "game", "festival"]
 
 
 def texts(flight, heading):
@@ -24,14 +24,14 @@ def only(flight):
     return item
 
 
-@pytest.mark.parametrize("name", TUNED)
+@pytest.mark.parametrize("name", MONOLOGUES)
 def test_the_planted_items_are_found(name):
     found, missed, wrong = score(name)
     assert len(found) >= 0.8 * len(found + missed), missed
     assert len(found) >= 0.7 * len(found + wrong), wrong
 
 
-@pytest.mark.parametrize("name", TUNED)
+@pytest.mark.parametrize("name", MONOLOGUES)
 def test_every_item_quotes_the_utterances_it_names(name):
     said = lines(name)
     for item in fly(said).picture():
@@ -46,6 +46,7 @@ def test_ids_keep_their_words_as_the_flight_grows_and_after_a_rebuild():
         flight.add(Spoken(number, text))
         for item in flight.picture():
             assert seen.setdefault(item.id, item.text) == item.text
+    clear_caches()
     assert flight.picture() == fly(lines("billing")).picture()
 
 
@@ -74,6 +75,12 @@ def test_a_long_run_without_punctuation_is_read_as_sentences():
     assert texts(flight, "open_questions") == ["how much does the felt cost"]
     assert texts(flight, "implement_now") == ["anyway i need to order the hinges tomorrow"]
     assert texts(flight, "future") == ["eventually we could add a skylight"]
+
+
+def test_a_stray_word_of_an_untaken_path_does_not_nag():
+    choice = "We could borrow the church or hire a school hall for ten pounds. The church it is."
+    flight = fly([choice, *["It rained."] * 5, "Tickets are five pounds."])
+    assert flight.picture().items["paths_not_taken"][0].echoes == ()
 
 
 def test_nagging_grows_each_time_the_untaken_path_comes_up():
@@ -185,6 +192,7 @@ def test_an_agent_cannot_dismiss_and_nobody_can_invent_a_heading():
     ("words", "horizon", "day"),
     [
         ("tomorrow", "this_week", date(2026, 3, 5)),
+        ("for the Saturday class tomorrow", "this_week", date(2026, 3, 5)),
         ("by Friday", "this_week", date(2026, 3, 6)),
         ("by Monday", "next_week", date(2026, 3, 9)),
         ("next week", "next_week", date(2026, 3, 15)),

@@ -57,6 +57,7 @@ CHOICES = [
     ("Do we keep templates in the repo or put them in the CMS? You know what, repo.", "repo", "cms"),
     ("I did think about the website, but I'd rather keep the newsletter.", "newsletter", "website"),
     ("For the walls, um, we could paint or wallpaper. Let's paint.", "paint", "wallpaper"),
+    ("We could use Postgres or SQLite. [...] So, Postgres or SQLite? Let's go with SQLite.", "sqlite", "postgres"),
 ]
 ONE_ITEM = [
     ("open_questions", "How long should the nap be? Ten minutes is a long nap. I don't know.", "nap"),

@@ -41,8 +41,9 @@ _WITHOUT_A_CALENDAR: dict[str, Horizon] = {
 
 
 def spoken_date(words: str, at: When) -> Due | None:
-    """The first date in a sentence's plain words, counted from when they were said."""
-    found = _DATE.search(words)
+    """The date in a sentence's plain words, counted from when they were said."""
+    # A weekday may only describe: "book the Saturday class tomorrow".
+    found = min(_DATE.finditer(words), key=lambda said: bool(said["weekday"]), default=None)
     if not found:
         return None
     if isinstance(at, datetime) and (day := _day(found, at.date())):

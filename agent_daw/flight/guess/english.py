@@ -95,7 +95,7 @@ _LONGEST_WORD = 40
 
 
 @lru_cache(maxsize=20_000)
-def _plain(word: str) -> tuple[str, ...]:
+def spelled_out(word: str) -> tuple[str, ...]:
     word = _LOST_APOSTROPHES.get(word, word)
     if word in _FILLERS:
         return ()
@@ -111,7 +111,9 @@ def _plain(word: str) -> tuple[str, ...]:
 
 def plain(text: str) -> list[str]:
     """Lower-case words, with contractions spelled out and fillers left out."""
-    return [part for word in WORD.findall(text.lower().replace("’", "'")) for part in _plain(word)]
+    return [
+        part for word in WORD.findall(text.lower().replace("’", "'")) for part in spelled_out(word)
+    ]
 
 
 @lru_cache(maxsize=20_000)

@@ -37,8 +37,8 @@ _INSTEAD = _pattern(
 _TURNS_DOWN = _pattern(r"""
     \b(?:instead of|rather than|let's not(?! forget)(?: do| use)?
     |not (?:going (?:to|with)|gonna|doing|using)
-    
-    |(?:thought|did think) about|considered|(?<!not )(?<!n.t )forget|was going to)[ ](?P<refused>.+?),?[ ]
+    |(?:thought|did think) about|considered|(?<!not )(?<!n.t )forget|was going to)[ ]
+    (?P<refused>.+?),?[ ]
     (?=but |let's |(?:i|we)(?:'ll|'m|'re|'d| will) )""")
 _OVER = _pattern(r" over (?!the (?:next|weekend)|time\b|to\b)")
 _REASON = _pattern(r"""

@@ -21,7 +21,7 @@ _ORDINALS = (
 )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Choice:
     """Options, each with its sentence. A choice that was not `framed` as one is only an "or"."""
 
@@ -30,6 +30,7 @@ class Choice:
     taken: int | None = None
     decided: int | None = None
     rejected: dict[int, int] = field(default_factory=dict)
+    restated: list[int] = field(default_factory=list)
 
     @property
     def at(self) -> int:
@@ -37,7 +38,7 @@ class Choice:
 
     @property
     def last(self) -> int:
-        return self.ways[-1][0]
+        return max([self.ways[-1][0], *self.restated[-1:]])
 
     def own_terms(self, way: int) -> frozenset[str]:
         others = (option.terms for n, (_, option) in enumerate(self.ways) if n != way)
@@ -72,12 +73,15 @@ class Paths:
                 self._reject(at)
             elif not ((firm or leans) and self._settle(at, firm)):
                 self._offer(at)
-        self.choices = [c for c in self._choices if c.taken is not None or c.rejected or c.framed]
+        once = dict.fromkeys(self._choices)
+        self.choices = [c for c in once if c.taken is not None or c.rejected or c.framed]
 
     def used(self) -> set[int]:
         """The sentences that a settled choice accounts for."""
         settled = (choice for choice in self.choices if choice.decided is not None)
-        return {at for c in settled for at in (c.decided or 0, *(at for at, _ in c.ways))}
+        return {
+            at for c in settled for at in (c.decided or 0, *c.restated, *(at for at, _ in c.ways))
+        }
 
     def branch_points(self) -> Iterator[BranchPoint]:
         for choice in self.choices:
@@ -151,12 +155,25 @@ class Paths:
                     self._add(last)
             elif first := self._first_option(at):
                 self._add(Choice([first, (at, way)], framed=talk[first[0]].has("option")))
+        elif ways and (same := self._same_choice([way for _, way in ways])):
+            same.restated.append(at)
+            self._add(same)
         elif ways:
             weighed = sentence.has("weighs") and not sentence.has("past", "rhetorical", "supposes")
             weighed = weighed and sentence.first != "that"
             self._add(
                 Choice(ways[:6], weighed and any(any(map(topical, w.terms)) for _, w in ways))
             )
+
+    def _same_choice(self, ways: list[Option]) -> Choice | None:
+        """An earlier choice between the same options."""
+        for term in sorted(ways[0].terms):
+            for choice in self._by_term.get(term, [])[-3:]:
+                named = [choice.named(way.terms) for way in ways]
+                clear = {found[0] for found in named if found and found[1] >= 1}
+                if choice.framed and len(clear) == len(ways) == len(choice.ways):
+                    return choice
+        return None
 
     def _first_option(self, at: int) -> tuple[int, Option] | None:
         talk = self._talk
@@ -261,10 +278,11 @@ class Paths:
     def _echoes(self, choice: Choice, way: int, settled: int) -> tuple[Quote, ...]:
         own = sorted(filter(topical, choice.own_terms(way)))
         own = [term for term in own if self._talk.places[term][0] >= choice.at - 2] or own
+        name = subjects(choice.ways[way][1].text)
         echoes = []
         for at, shared in self._talk.mentions(own, settled):
             sentence = self._talk[at]
-            named = len(shared) > 1 or tuple(shared) == subjects(choice.ways[way][1].text)[-1:]
+            named = len(shared) > 1 or (len(name) <= 2 and shared[0] in name[-1:])
             if sentence.has("nags") or (at > settled + 3 and named):
                 echoes.append(sentence.quote)
         return tuple(echoes)

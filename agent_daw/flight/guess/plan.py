@@ -77,9 +77,11 @@ def _about(talk: Talk, at: int, heading: Heading) -> int | None:
 def _merged(talk: Talk, found: dict[int, Item]) -> Iterator[tuple[int, Item]]:
     """A repeat keeps the first id, and takes the newest heading and date."""
     repeats: set[int] = set()
+    said: set[frozenset[str]] = set()
     for at, item in sorted(found.items()):
-        if at in repeats:
+        if at in repeats or talk[at].terms in said:
             continue
+        said.add(talk[at].terms)
         subjects = talk[at].subjects
         again = [
             n

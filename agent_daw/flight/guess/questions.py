@@ -21,9 +21,11 @@ _WHY = re.compile(r"\bwhy\b", re.IGNORECASE)
 def questions(talk: Talk, used: Collection[int]) -> Iterator[tuple[int, Item]]:
     """Each question once, at its first asking."""
     repeats: set[int] = set()
+    asked: set[frozenset[str]] = set()
     for at, sentence in enumerate(talk.sentences):
-        if at in used or at in repeats or not _real(talk, at):
+        if at in used or at in repeats or sentence.terms in asked or not _real(talk, at):
             continue
+        asked.add(sentence.terms)
         mentions = talk.mentions(sentence.subjects, at)
         again = [
             n
@@ -40,7 +42,8 @@ def questions(talk: Talk, used: Collection[int]) -> Iterator[tuple[int, Item]]:
         if answer is None:
             yield at, talk.item(at, "open_questions", "question", score, echoes=echoes)
         else:
-            outcome = talk[answer].quote
+            sums_up = talk[answer].first == "that" and answer > at + 1 and _states(talk[answer - 1])
+            outcome = talk[answer - 1 if sums_up else answer].quote
             yield at, talk.item(at, "resolved_questions", "question", score, outcome=outcome)
 
 

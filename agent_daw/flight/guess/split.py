@@ -43,7 +43,7 @@ _LEANING = vocabulary("that maybe probably also somebody someone some kind sort"
 _HANGING = _ARTICLES | _CONJUNCTIONS | _SUBJECTS
 _LOOSE = _HANGING | _PREPOSITIONS | _HELPERS | _ASKING | _LEANING
 _INTERJECTIONS = vocabulary("okay alright anyway oh whoa sorry yeah hey wait")
-_LEAD_INS = _INTERJECTIONS | LEAD_INS | {"no"}
+_LEAD_INS = _INTERJECTIONS | LEAD_INS | {"no", "alternatively", "otherwise"}
 _TAKES_A_CLAUSE = _LOOSE | vocabulary("""
     think thought know knew guess mean means suppose reckon hope wish say says said sure wonder feel
     actually
@@ -153,7 +153,7 @@ def _asks(words: list[str]) -> bool:
     if first in ("do", "can", "should", "could", "will", "would", "shall", "am", "did", "are"):
         return second in _SUBJECTS | {"you"} or (first == "should" and second in _ARTICLES)
     if first in ("does", "has"):
-        return second in _ARTICLES | {"it", "that", "this", "anyone"}
+        return second in ("the", "my", "our", "it", "that", "this", "anyone")
     return first == "is" and second in ("it", "there") and third != "is"
 
 
@@ -187,6 +187,8 @@ def _clauses(text: str) -> Iterator[int]:
     for at in range(1, len(words) - 4):
         if at - start < 3 or spoken[at][0] == spoken[at - 1][0]:
             continue
+        if words[at] in _HELPERS and not _ASKING.isdisjoint(words[max(start, at - 4) : at]):
+            continue  # "how many people | does it hold"
         if not _opens(words[at - 1], words[at : at + 6], at - start):
             continue
         cut = at
@@ -202,16 +204,18 @@ def _opens(last: str, ahead: list[str], length: int) -> bool:
     if first in _INTERJECTIONS - {"wait", "sorry"} or ahead[:2] in (["hang", "on"], ["no", "wait"]):
         return last not in ("is", "be")
     if _asks(ahead):
+        if first == "who" and ahead[1:3] in (["is", "going"], ["do", "we"], ["do", "i"]):
+            return True
         if first in ("has", "who", "which") or ahead[2:3] in (["and"], ["so"], ["i"]):
             return last in _LEAD_INS
         return last in _LEAD_INS or last not in _LOOSE | {"know", "out", "much", "many", "long"}
-    joined = last in ("and", "but", "so", "then", "also", "plus")
+    joined = last in ("and", "but", "so", "then", "also", "plus", "alternatively", "otherwise")
     if first in ("maybe", "eventually", "someday") and second in _SUBJECTS:
         return joined or last not in _LOOSE | {"think", "thought", "guess"}
     subject = (
         first in _SUBJECTS
         or (first == "let" and second in ("us", "me"))
-        or (first in ("it", "that", "there") and second in _HELPERS)
+        or (first in ("it", "that", "there") and second in _HELPERS | {"also"})
         or ahead[:2] in (["remind", "me"], ["turns", "out"])
     )
     if subject:
