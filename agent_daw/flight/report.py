@@ -109,15 +109,16 @@ def brief(picture: Picture) -> tuple[str, ...]:
         "open_questions": "?",
         "dropped_threads": "~",
     }
-    lines += [f"{sign} {_gist(picture.items[h][0].text)}" for h, sign in signs.items() if count[h]]
+    lines += [f"{sign} {_gist(picture.items[h][0])}" for h, sign in signs.items() if count[h]]
     lines += [f"= {theme.text}" for theme in picture.themes[:2]]
     return tuple(_shortened(_UNPRINTABLE.sub(" ", line), _COLUMNS) for line in lines[:4])
 
 
-def _gist(text: str) -> str:
+def _gist(item: Item) -> str:
     """Skip "so I think we need to", which would fill the whole line."""
     opening = r"^.{0,40}?\b(?:need to|have to|got to|gotta|must|should|me to|going to|'ll) (?=.{8})"
-    return text if text.endswith("?") else re.sub(opening, "", text, flags=re.IGNORECASE)
+    task = item.heading == "implement_now"
+    return re.sub(opening, "", item.text, flags=re.IGNORECASE) if task else item.text
 
 
 def _entry(item: Item) -> Iterator[str]:

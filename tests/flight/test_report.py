@@ -48,6 +48,7 @@ def test_the_brief_fits_the_display():
     shown = brief(fly(lines("billing")).picture())
     assert len(shown) == 4 and max(map(len, shown)) <= 26
     assert shown[2].startswith("> send the failed charge")
+    assert brief(fly(["how much do i have to pay the baker"]).picture())[2].startswith("? how much")
     assert brief(Flight().picture()) == ("Nothing said yet",)
 
 
