@@ -63,7 +63,10 @@ def _fill(slot: Any, words: Sequence[Sentence]) -> Any:
 
 
 def _plain(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold())))
+    """Without the case and punctuation that a recogniser adds at will. A question stays one."""
+    return " ".join(
+        re.sub(r"""[-_–—.,!;:…"“”。]""", " ", re.sub("['’]", "", text.casefold())).split()
+    )
 
 
 def _choose(said: str, choices: Mapping[str, Sequence[str]]) -> str:

@@ -20,6 +20,7 @@ class _Sharers:
     at: float
     since: SentenceId | None
     words: tuple[Sentence, ...] = ()
+    mark: SentenceId | None = None
     alarm: abc.DisposableBase | None = None
     dropped: set[str] = field(default_factory=set)
 
@@ -28,7 +29,7 @@ def take_words(
     buffers: Observable[Buffer],
     holds: Observable[Container[int]] | None = None,
     timeout: Callable[[], float] = lambda: 5.0,
-    dropped: Observable[Call] | None = None,
+    ended: Observable[Call] | None = None,
 ) -> Operator[Call, Call]:
     """Give each call that needs words the current passage, waiting for it if need be.
 
@@ -38,11 +39,13 @@ def take_words(
 
     A call that finds no words, or a sentence still in draft, waits up to `timeout` seconds. While
     its pad is among `holds` it gathers speech instead, and the wait starts at the release.
-    Different pads struck within 50 ms share the words, as do calls with the same `share`.
+    Different pads struck within 50 ms share the words, as do calls with the same `share`, unless
+    more was said in between.
     """
 
     def start(calls: Observable[Call], run: Run[Call]) -> None:
-        buffer = Buffer()
+        told = buffer = Buffer()
+        given: dict[str, list[SentenceId]] = {}
         held: Container[int] = ()
         waiting: list[_Sharers] = []
         last: _Sharers | None = None
@@ -54,7 +57,9 @@ def take_words(
                 return run.emit(call.at("failed", NO_WORDS))
             if all(slot.part in ("title", "slug") or slot.choices for slot in slots):
                 words = first_sentence(words)
-            buffer = buffer.take((s.id for s in words), call.key)
+            if words:
+                given[call.key] = [s.id for s in words]
+                buffer = buffer.take(given[call.key], call.key)
             return run.emit(replace(call, words=words))
 
         def on_offer(group: _Sharers) -> tuple[Sentence, ...]:
@@ -64,7 +69,7 @@ def take_words(
             waiting.remove(group)
             if group.alarm:
                 group.alarm.dispose()
-            group.words = on_offer(group) or buffer.picked
+            group.words, group.mark = on_offer(group) or buffer.picked, buffer.mark
             for call in group.calls:
                 if call.key not in group.dropped:
                     give(call, group.words)
@@ -85,9 +90,11 @@ def take_words(
         def shares(group: _Sharers, call: Call) -> bool:
             if any(c.place == call.place and c.hold != call.hold for c in group.calls):
                 return False
+            if group.mark not in (None, buffer.mark):
+                return False
             if any(c.hold == call.hold for c in group.calls):
                 return run.now() - group.at < 0.005
-            same_shift = call.share and call.share == group.calls[0].share and not buffer.picked
+            same_shift = call.share and call.share == group.calls[0].share
             return bool(same_shift) or run.now() - group.at <= TOGETHER
 
         def arrive(call: Call) -> None:
@@ -107,8 +114,13 @@ def take_words(
             return run.emit(call.at("listening")) if last in waiting else None
 
         def hear(new: Buffer) -> None:
-            nonlocal buffer
-            buffer = new
+            nonlocal told, buffer
+            told = buffer = new
+            for key, ids in tuple(given.items()):
+                if key in new.spent.get(ids[0], ()):
+                    del given[key]
+                else:
+                    buffer = buffer.take(ids, key)
             look_at_all()
 
         def hold(new: Container[int]) -> None:
@@ -118,13 +130,15 @@ def take_words(
 
         def drop(call: Call) -> None:
             for group in tuple(waiting):
-                group.dropped.add(call.key)
+                group.dropped |= {c.key for c in group.calls} & {call.key}
                 if all(c.key in group.dropped for c in group.calls):
                     finish(group)
+            if given.pop(call.key, None):
+                hear(told)
 
         run.on(buffers, hear)
         run.on(holds, hold)
-        run.on(dropped, drop)
+        run.on(ended, drop)
         run.on(calls, arrive, run.complete)
 
     return operator(start)

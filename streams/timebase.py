@@ -79,7 +79,9 @@ class Timebase(PeriodicScheduler):
 
         return step
 
-    def schedule(self, action: typing.ScheduledAction[Any], state: Any = None) -> abc.DisposableBase:
+    def schedule(
+        self, action: typing.ScheduledAction[Any], state: Any = None
+    ) -> abc.DisposableBase:
         made = SingleAssignmentDisposable()
         self.run(self._step(action, state, made))
         return made

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.bridge import Bridge
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -11,6 +13,28 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the reference material at ../shared is absent")
     return SHARED
+
+
+@pytest.fixture
+def start_bridge(tmp_path):
+    """Start bridges, each with a data folder of its own. None may report an internal error."""
+    started = []
+
+    def start(*flags, folder=None, **how):
+        started.append(Bridge(folder or tmp_path / f"data{len(started)}", *flags, **how))
+        return started[-1]
+
+    yield start
+    for bridge in started:
+        bridge.stop()
+    for bridge in started:
+        errors = bridge.errors.read_text()
+        assert "Traceback" not in errors and "Internal error" not in errors, errors
+
+
+@pytest.fixture
+def bridge(start_bridge):
+    return start_bridge()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,0 +1,1 @@
+"""The wiring: it opens the sources, hands targets to dispatch, and paints the sinks."""

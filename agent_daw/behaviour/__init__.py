@@ -1,0 +1,1 @@
+"""Behaviours: functions from the instrument's streams to a stream of intents."""

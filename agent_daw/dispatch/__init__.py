@@ -1,0 +1,1 @@
+"""From a call with its words to an answer: vetting, binding, lanes and delivery."""

@@ -1,0 +1,1 @@
+"""The record of all that was said and sent, in SQLite."""

@@ -1,0 +1,1 @@
+"""What the pads and buttons do: gestures given their meaning, and the built-in behaviours."""

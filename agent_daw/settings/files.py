@@ -101,7 +101,7 @@ def _explain(path: Path, text: str, model: type[BaseModel], fault: ErrorDetails)
     else:
         cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
         cause += "" if cause.endswith("?") else "."
-    return f"{path}, line {_line(text, steps)}: {field or 'the file'}: {cause}"
+    return f"{path}, line {_line(text, steps)}: {field}: {cause}" if field else f"{path}: {cause}"
 
 
 _GAP = re.compile(r"[\s,:]*")

@@ -1,0 +1,1 @@
+"""Pure functions from the state to what the pads, the LCD and the console show."""

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-Color = tuple[int, int, int]
+from agent_daw.settings.colors import Color as Color
+from agent_daw.state.lines import COLUMNS as COLUMNS
+from agent_daw.state.lines import ROWS as ROWS
+
 Lamp = Literal["off", "dim", "on", "alert"]
 Tone = Literal["plain", "dim", "words", "draft", "cursor", "good", "error", "prompt"]
 
 DARK: Color = (0, 0, 0)
-COLUMNS = 26
-ROWS = 4
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,14 +15,23 @@ THOUGHTBOX = "thoughtbox"
 """The target that keeps sessions: the built-in store, or the Thoughtbox configured in its place."""
 
 Phase = Literal[
-    "struck", "listening", "asking", "waiting", "held", "sent", "done", "failed", "cancelled", "unknown"
-]  # fmt: skip
+    "struck",
+    "listening",
+    "asking",
+    "waiting",
+    "held",
+    "sent",
+    "done",
+    "failed",
+    "cancelled",
+    "unknown",
+]
 """A call is `listening` for words, `asking` the player, `waiting` for its grid, `held` for its
 server, then `sent`."""
 
 
 class Place(NamedTuple):
-    """A pad's position. Bank 1 has a `surface` for each of stages 0, 1 and 2; other banks have 0."""
+    """A pad's position. Bank 1 has a `surface` for each of stages 0, 1 and 2; others have 0."""
 
     bank: int
     pad: int
@@ -60,7 +69,7 @@ class Call:
     """Ask `target` for `operation`, on the next line of the `quantize` grid.
 
     With `confirm`, the player is asked that question first. A `quiet` call must be a read: it
-    is neither journalled nor shown. `meta` is the behaviour's own JSON, and returns with the result.
+    is neither journalled nor shown. `meta` is your own JSON, and returns with the result.
     """
 
     operation: str

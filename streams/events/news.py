@@ -9,7 +9,7 @@ from typing import Any, Literal
 AgentStatus = Literal["idle", "working", "consensus", "review", "blocked", "offline"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Signal:
     """Something happened on a server or in an agent. `docs/operations.md` lists the types."""
 
@@ -17,7 +17,7 @@ class Signal:
     payload: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Link:
     """Whether a target can be reached, what it is, and why it lacks the operations it lacks.
 
@@ -31,7 +31,7 @@ class Link:
     tools: tuple[Tool, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Tool:
     """A tool as its MCP server declares it."""
 
@@ -42,14 +42,14 @@ class Tool:
     destructive: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plugged:
     """The controller that is connected, by its profile's name; None when there is none."""
 
     device: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Say:
     """A line for the player, shown on the LCD and in the console."""
 
@@ -57,7 +57,7 @@ class Say:
     error: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class AgentSeen:
     """A coding agent as it stands. `doing` is one line; `detail` is all there is to read.
 
@@ -72,14 +72,14 @@ class AgentSeen:
     queued: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class AgentGone:
     """A coding agent has left, and its pad is free."""
 
     id: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Prompt:
     """A question for the player. `text` says exactly what a yes will do.
 
@@ -91,14 +91,14 @@ class Prompt:
     agent: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Withdrawn:
     """The prompt with this key no longer needs an answer."""
 
     key: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Answer:
     """The player's own gesture for the prompt with this key."""
 

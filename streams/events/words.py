@@ -65,7 +65,7 @@ def _runs_on(before: Sentence, text: str) -> bool:
 
 @dataclass(frozen=True)
 class Buffer:
-    """`picked` is what a strike would take. `spent` holds the keys of the calls that took the rest."""
+    """`picked` is what a strike would take. `spent` says which calls took the rest."""
 
     sentences: tuple[Sentence, ...] = ()
     picked: tuple[Sentence, ...] = ()

@@ -1,0 +1,3 @@
+from agent_daw.cli import main
+
+raise SystemExit(main())

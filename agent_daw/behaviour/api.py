@@ -1,0 +1,97 @@
+"""What a behaviour is given, what it may return, and how it is bound to pads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from reactivex import Observable
+
+from agent_daw.settings.colors import Color
+from agent_daw.settings.pads import Pad
+from agent_daw.state.events import Arm, Fire, Lift, Light, Press, Select, Strike
+from agent_daw.state.model import State
+from streams.events import Call, Clock, Say, Signal, Slide, Tick, Turn, Utterance
+
+Intent = Call | Light | Say | Fire | Arm | Select
+
+
+class Beat(NamedTuple):
+    """Both count from 1."""
+
+    bar: int
+    beat: int
+
+
+@dataclass(frozen=True)
+class Streams:
+    """The instrument, as a behaviour hears it.
+
+    `hits`, `releases` and `pressure` are those of its own pads, and `results` its own calls as
+    they end. `state` begins with the present state, which `now()` also gives.
+    """
+
+    hits: Observable[Strike]
+    releases: Observable[Lift]
+    pressure: Observable[Press]
+    encoder: Observable[Turn]
+    strip: Observable[Slide]
+    voice: Observable[Utterance]
+    clock: Observable[Clock]
+    ticks: Observable[Tick]
+    beats: Observable[Beat]
+    results: Observable[Call]
+    all_results: Observable[Call]
+    events: Observable[Signal]
+    state: Observable[State]
+    now: Callable[[], State]
+
+
+Play = Callable[[Streams], Observable[Any]]
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """`pads` are its own. It also hears the pads that it plays `alongside`, which keep their job."""
+
+    name: str
+    play: Play
+    pads: tuple[Pad, ...] = ()
+    alongside: tuple[Pad, ...] = ()
+
+    def __call__(self, streams: Streams) -> Observable[Any]:
+        return self.play(streams)
+
+
+def plays(
+    *,
+    bank: int | None = None,
+    pad: int | Iterable[int] = (),
+    label: str | None = None,
+    color: Color | str = "white",
+    stage: int | None = None,
+    alongside: bool = False,
+    name: str | None = None,
+) -> Callable[[Play], Behaviour]:
+    """Bind a function to a pad, to several, or to none.
+
+    It replaces what the pads did, unless it plays `alongside`. They wake at `stage`: by default 2
+    in Bank 1, where the stage also says which of its surfaces is meant, and 0 elsewhere.
+    """
+    numbers = (pad,) if isinstance(pad, int) else tuple(pad)
+    if (bank is None) != (not numbers):
+        raise ValueError("give both bank= and pad=, or neither")
+
+    def bind(play: Play) -> Behaviour:
+        called = name or play.__name__
+        look = {
+            "label": label or called.replace("_", " ").capitalize(),
+            "hint": (play.__doc__ or "").strip().partition("\n")[0],
+            "color": color,
+        }
+        where = {"bank": bank, "minimumStage": stage, "gateway": None, "operation": called}
+        pads = tuple(Pad.model_validate({**look, **where, "pad": n}) for n in numbers)
+        return Behaviour(called, play, () if alongside else pads, pads if alongside else ())
+
+    return bind

@@ -1,0 +1,90 @@
+"""What a restart takes up from the journal. None of it grows with the journal's length."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from agent_daw.journal import codec
+from agent_daw.journal.writer import Journal
+from streams.events import Buffer, Call, Sentence, Utterance, replace, split_sentences
+
+RECENT_UTTERANCES = 500
+_UNSETTLED = "SELECT * FROM entries INDEXED BY unsettled WHERE status IN ('waiting', 'unknown')"
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """Writes that still wait or whose outcome is unknown, and how many wait for another store."""
+
+    calls: tuple[Call, ...]
+    elsewhere: int
+
+
+def unsettled(journal: Journal, stores: tuple[str, ...]) -> Unsettled:
+    """Reads that a restart cut off are cancelled here. `stores` are the targets that keep sessions."""
+    calls, elsewhere = [], 0
+    for row in journal.execute(_UNSETTLED + " ORDER BY id").fetchall():
+        ids = codec.sentence_ids(row)
+        said = {s.id: s for id in {id for id, _ in ids} for s in _sentences(journal, id)}
+        call = codec.call_of(row, said)
+        if not call.write:
+            journal.note(call.at("cancelled", "The bridge stopped first."))
+        elif call.target in stores and row["store"] != journal.store:
+            elsewhere += 1
+        else:
+            calls.append(call)
+    return Unsettled(tuple(calls), elsewhere)
+
+
+def _sentences(journal: Journal, id: int) -> list[Sentence]:
+    row = journal.execute("SELECT text FROM entries WHERE id = ?", (id,)).fetchone()
+    parts = split_sentences(row[0]) if row else []
+    return [Sentence((id, n), text, space, -1) for n, (space, text) in enumerate(parts)]
+
+
+def buffer(journal: Journal, now: float, words_of: Callable[[str], str]) -> Buffer:
+    """The recent words as they were left. `words_of` takes any command out of an utterance."""
+    said = journal.execute(
+        "SELECT id, at, text FROM entries WHERE kind = 'utterance' ORDER BY id DESC LIMIT ?",
+        (RECENT_UTTERANCES,),
+    ).fetchall()
+    words, wall = Buffer(), time.time()
+    if not said:
+        return words
+    for id, at, text in reversed(said):
+        if text := words_of(text):
+            words = words.hear(Utterance(text, id), now - max(0, wall - at))
+    oldest = (said[-1]["id"],)
+    takers = "SELECT key, words FROM entries WHERE id > ? AND words IS NOT NULL AND status NOT IN"
+    spent = {
+        id: frozenset({row["key"]})
+        for row in journal.execute(takers + " ('failed', 'cancelled')", oldest)
+        for id in codec.sentence_ids(row)
+    }
+    rows = journal.execute("SELECT * FROM erased WHERE utterance >= ?", oldest)
+    erased = frozenset((utterance, index) for utterance, index in rows)
+    picked = tuple(s for s in words.picked if s.id not in spent and s.id not in erased)
+    return replace(words, picked=picked, spent=spent, erased=erased)
+
+
+def thoughts(journal: Journal, session: str, limit: int) -> list[Call]:
+    """The player's latest thoughts that landed in a session, oldest first."""
+    rows = journal.execute(
+        "SELECT * FROM entries WHERE operation = 'thought' AND session = ? AND status = 'done'"
+        " ORDER BY id DESC LIMIT ?",
+        (session, limit),
+    )
+    return [codec.call_of(row, {}) for row in rows][::-1]
+
+
+def last_write(journal: Journal) -> Call | None:
+    """The newest write, if it is among the latest entries."""
+    rows = journal.execute(
+        "SELECT * FROM (SELECT * FROM entries ORDER BY id DESC LIMIT 200)"
+        " WHERE status = 'done' AND store = ? AND json_extract(struck, '$.write')"
+        " ORDER BY id DESC LIMIT 1",
+        (journal.store,),
+    )
+    return next((codec.call_of(row, {}) for row in rows), None)

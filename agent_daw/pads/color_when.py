@@ -1,0 +1,78 @@
+"""`colorWhen` rules: events that colour a pad."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from reactivex import Observable
+from reactivex import operators as ops
+
+from agent_daw.behaviour.api import Intent, Streams, plays
+from agent_daw.state.events import Light
+from streams.events import Say, Signal
+
+TIME_LIMIT = 0.02
+MEMORY_LIMIT = 16 << 20
+
+_TEST = """(condition, event) => {
+    const {type, payload} = JSON.parse(event);
+    const scope = new Proxy({...payload, type, payload, event: {type, payload}}, {
+        has: (fields, name) => name in fields || !(name in globalThis),
+    });
+    return !!new Function("scope", `with (scope) return (${condition}\\n)`)(scope);
+}"""
+
+
+@plays()
+def color_when(s: Streams) -> Observable[Intent]:
+    """Light each pad whose rule an event meets. Thoughts of other sessions light nothing."""
+    broken: set[str] = set()
+
+    def lights(signal: Signal) -> Iterator[Intent]:
+        state = s.now()
+        ours = (None, state.session.id or signal.payload.get("sessionId")) if state.session else ()
+        if (
+            signal.type.startswith(("thought_", "branch_"))
+            and signal.payload.get("sessionId") not in ours
+        ):
+            return
+        for place, rule in state.layout.rules.get(signal.type, ()):
+            if rule.condition in broken:
+                continue
+            try:
+                if not rule.condition or holds(rule.condition, signal):
+                    yield Light(rule.color, rule.animation, rule.seconds, place=place)
+            except ValueError as error:
+                if "TypeError" not in str(error):
+                    broken.add(rule.condition or "")
+                    yield Say(f"colorWhen of bank {place.bank}, pad {place.pad}: {error}", True)
+
+    wanted = s.events.pipe(ops.filter(lambda signal: signal.type in s.now().layout.rules))
+    return wanted.pipe(ops.flat_map(lambda signal: list(lights(signal))))
+
+
+def holds(condition: str, signal: Signal) -> bool:
+    """Whether a JavaScript expression is true of an event; `ValueError` when it cannot be run.
+
+    The payload is `payload`, and its fields are also variables. One that it lacks is undefined.
+    """
+    import quickjs
+
+    event = json.dumps({"type": signal.type, "payload": dict(signal.payload)}, default=str)
+    try:
+        return bool(_engine()(condition, event))
+    except quickjs.JSException as error:
+        raise ValueError(str(error).partition("\n")[0]) from None
+
+
+@cache
+def _engine() -> Any:
+    import quickjs
+
+    context = quickjs.Context()
+    context.set_memory_limit(MEMORY_LIMIT)
+    context.set_time_limit(TIME_LIMIT)
+    return context.eval(_TEST)

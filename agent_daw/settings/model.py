@@ -1,0 +1,255 @@
+"""The `BridgeConfig`. A field that a file leaves out has the default given here."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from agent_daw.settings.files import did_you_mean
+from agent_daw.settings.pads import GATEWAYS, Pad, Section
+from streams.events import BUTTONS, THOUGHTBOX
+
+THOUGHTBOXES = (THOUGHTBOX, "hub", "observability")
+OWN_TARGETS = (*THOUGHTBOXES, "flight", "agents")
+
+Action = Literal[
+    "none", "play", "stop", "record", "overdub", "shift", "erase", "main", "earlier_pads",
+    "note_repeat", "latch", "undo", "full_level", "sixteen_level", "tap", "mute", "inbox",
+    "bank_prev", "bank_next", "bank_1", "bank_2", "bank_3", "bank_4", "bank_5", "bank_6", "bank_7",
+    "bank_8", "select", "back", "next_item", "previous_item", "scroll_down", "scroll_up", "widen",
+    "narrow", "increase", "decrease", "faster", "slower",
+]  # fmt: skip
+Context = Literal["erase", "held", "list", "value", "idle"]
+MidiNumber = Annotated[int, Field(ge=0, le=127)]
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error})") from None
+    return text
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if "${" not in text and not (urlsplit(text).scheme in schemes and urlsplit(text).hostname):
+            raise ValueError(f"this should be a URL that starts with {schemes[0]}://")
+        return text
+
+    return AfterValidator(check)
+
+
+Pattern = Annotated[str, AfterValidator(_pattern)]
+HttpUrl = Annotated[str, _url("http", "https")]
+Bpm = Annotated[float, Field(ge=20, le=480)]
+
+
+class Clock(Section):
+    default_bpm: Bpm = Field(120, alias="defaultBPM")
+    min_bpm: Bpm = Field(60, alias="minBPM")
+    max_bpm: Bpm = Field(240, alias="maxBPM")
+    ppqn: Literal[24] = 24
+    default_quantize: Literal["beat", "bar"] = "beat"
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if not self.min_bpm <= self.default_bpm <= self.max_bpm:
+            raise ValueError("defaultBPM must lie between minBPM and maxBPM")
+        return self
+
+
+class Server(Section):
+    """An MCP server: a `command` to start, or a `url`. Text may hold `${VARIABLE}`."""
+
+    transport: Literal["stdio", "http"] | None = None
+    type: Literal["stdio", "http", "streamable-http", "streamableHttp"] | None = None
+    url: HttpUrl | None = None
+    http_url: HttpUrl | None = None
+    headers: dict[str, str] = {}
+    command: str | None = None
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+    cwd: str | None = None
+    timeout: float = Field(60_000, ge=100, description="Milliseconds to wait for an answer.")
+    bank: int | None = Field(None, ge=2, le=8, description="Lay the server's tools out here.")
+    defaults: dict[str, Any] = Field({}, description="Arguments for each tool that takes them.")
+
+    @property
+    def address(self) -> str | None:
+        """The URL, unless this is a server to start."""
+        return None if (self.transport or self.type) == "stdio" else self.url or self.http_url
+
+    @model_validator(mode="after")
+    def _somewhere(self) -> Self:
+        over_http = (self.transport or self.type or "stdio") != "stdio"
+        if not self.address and (over_http or not self.command):
+            raise ValueError('a server needs a "command" (stdio) or a "url" (HTTP)')
+        return self
+
+
+class Mcp(Section):
+    gateway: Server | None = Field(None, description="Thoughtbox. Without it, the built-in store.")
+    hub: Server | None = None
+    observability: Server | None = None
+
+
+class Observatory(Section):
+    url: Annotated[str, _url("ws", "wss")] | None = Field(
+        None, description="By default, port 1729 of the Thoughtbox's host."
+    )
+    reconnect_interval: float = Field(5000, ge=50, description="Milliseconds.")
+    events_file: Path | None = None
+
+
+class Voice(Section):
+    endpoint: HttpUrl = "http://localhost:3333/voice"
+    timeout: float = Field(5000, ge=0, description="Milliseconds for which a hit waits for words.")
+
+    @field_validator("endpoint")
+    @classmethod
+    def _on_loopback(cls, text: str) -> str:
+        url = urlsplit(text)
+        if url.hostname not in ("localhost", "127.0.0.1") or url.port is None:
+            raise ValueError("the bridge listens on loopback only: use http://localhost:PORT/voice")
+        if url.path != "/voice":
+            raise ValueError("the path is always /voice")
+        return text
+
+
+class Midi(Section):
+    input_device: Pattern | None = None
+    output_device: Pattern | None = None
+    sysex_device_id: MidiNumber | None = None
+    calibration_file: Path | None = None
+
+
+class FunctionButton(Section):
+    button: str
+    midi_note: MidiNumber | None = None
+    midi_cc: MidiNumber | None = Field(None, alias="midiCC")
+    action: Action
+    shift_action: Action | None = None
+
+    @field_validator("button")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if (plain := re.sub("[ -]", "_", name.lower())) not in BUTTONS:
+            raise ValueError(f"the buttons are {', '.join(BUTTONS)}.{did_you_mean(name, BUTTONS)}")
+        return plain
+
+
+class EncoderContext(Section):
+    context: Context
+    cw_action: Action
+    ccw_action: Action
+    push_action: Action = "select"
+
+
+class Encoder(Section):
+    midi_cc: MidiNumber | None = Field(None, alias="midiCC")
+    push_note: MidiNumber | None = None
+    contexts: tuple[EncoderContext, ...] = ()
+
+
+class StripRange(Section):
+    parameter: str = Field(description="`bpm`, `confidence`, or a name that a pad's argument has.")
+    min: float
+    max: float
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if self.min >= self.max or (self.parameter == "bpm" and self.min <= 0):
+            raise ValueError("min must be below max, and a tempo above 0")
+        return self
+
+
+class TouchStrip(Section):
+    midi_cc: MidiNumber | None = Field(None, alias="midiCC")
+    default_mapping: StripRange | None = Field(None, description="By default, the clock's range.")
+    shift_mapping: StripRange | None = Field(
+        None, description="By default, confidence from 0 to 1."
+    )
+
+
+class Sequences(Section):
+    storage_dir: Path | None = None
+
+
+class Agent(Section):
+    """A coding agent to start, which speaks the Agent Client Protocol."""
+
+    name: str = Field(min_length=1)
+    command: str
+    args: tuple[str, ...] = ()
+    folder: Path | None = None
+    env: dict[str, str] = {}
+
+
+class Settings(Section):
+    json_schema: str | None = Field(None, alias="$schema")
+    version: str = "1.0.0"
+    clock: Clock = Field(default_factory=Clock.model_construct)
+    mcp: Mcp = Field(default_factory=Mcp.model_construct)
+    observatory: Observatory = Field(default_factory=Observatory.model_construct)
+    voice: Voice = Field(default_factory=Voice.model_construct)
+    midi: Midi = Field(default_factory=Midi.model_construct)
+    banks: dict[Annotated[int, Field(ge=1, le=8)], str] = Field({}, description="Banks' names.")
+    pads: tuple[Pad, ...] = Field((), max_length=1000)
+    function_buttons: tuple[FunctionButton, ...] = ()
+    encoder: Encoder = Field(default_factory=Encoder.model_construct)
+    touch_strip: TouchStrip = Field(default_factory=TouchStrip.model_construct)
+    sequences: Sequences = Field(default_factory=Sequences.model_construct)
+    servers: dict[str, Server] = Field({}, max_length=64)
+    agents: tuple[Agent, ...] = Field((), max_length=16)
+
+    @field_validator("version")
+    @classmethod
+    def _readable(cls, version: str) -> str:
+        if version.split(".")[0] not in ("0", "1"):
+            raise ValueError("this release reads version 1. Upgrade agent-daw")
+        return version
+
+    @field_validator("servers")
+    @classmethod
+    def _free_names(cls, servers: dict[str, Server]) -> dict[str, Server]:
+        if taken := servers.keys() & {*OWN_TARGETS, *GATEWAYS}:
+            raise ValueError(f'the name "{min(taken)}" is the instrument\'s own. Choose another')
+        return servers
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        known = (*GATEWAYS, "flight", *self.servers)
+        places: dict[tuple[int, int, int], int] = {}
+        for index, pad in enumerate(self.pads):
+            for gateway in {pad.gateway, pad.shifted().gateway} - {None, *known}:
+                raise ValueError(
+                    f'pads[{index}].gateway: "{gateway}" is not among "servers". Add it there.'
+                    + did_you_mean(str(gateway), known)
+                )
+            place = (pad.bank, pad.pad, pad.stage if pad.bank == 1 else 0)
+            if places.setdefault(place, index) != index:
+                raise ValueError(f"pads[{places[place]}] and pads[{index}] are one pad. Keep one")
+        if len({agent.name for agent in self.agents}) < len(self.agents):
+            raise ValueError("agents: two have the same name. Rename one")
+        return self
+
+    @property
+    def port(self) -> int:
+        return urlsplit(self.voice.endpoint).port or 0
+
+    def strip(self, shift: bool) -> StripRange:
+        """What the touch strip sets, with or without Shift."""
+        if shift:
+            return self.touch_strip.shift_mapping or _range("confidence", 0, 1)
+        return self.touch_strip.default_mapping or _range(
+            "bpm", self.clock.min_bpm, self.clock.max_bpm
+        )
+
+
+def _range(parameter: str, low: float, high: float) -> StripRange:
+    return StripRange.model_construct(parameter=parameter, min=low, max=high)

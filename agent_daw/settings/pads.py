@@ -1,0 +1,145 @@
+"""The config's `pads`: what one pad does, and how it looks."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic.alias_generators import to_camel
+
+from agent_daw.settings.colors import PALETTE, Color, color_of
+from streams.events import THOUGHTBOX, Grid
+
+GATEWAYS = ("thoughtbox_gateway", "thoughtbox_hub", "observability_gateway")
+
+Animation = Literal["solid", "pulse", "flash"]
+Source = Literal["fromVoice", "fromEncoder", "fromTouchStrip", "fromPressure", "dynamic"]
+Temporal = Literal["oneshot", "sustained", "loop"]
+
+_PART = {"type": "integer", "minimum": 0, "maximum": 127}
+_RGB = {"type": "object", "properties": dict.fromkeys("rgb", _PART), "required": list("rgb")}
+_NAMED = {"type": "string", "pattern": f"^({'|'.join(PALETTE)})( dim| bright)?$"}
+PadColor = Annotated[Color, PlainValidator(color_of), WithJsonSchema({"anyOf": [_RGB, _NAMED]})]
+
+# What `"args": "fromVoice"` stands for: nobody dictates JSON.
+_DICTATED: dict[str, dict[str, Source]] = {
+    "knowledge.create_pattern": {"title": "fromVoice", "text": "fromVoice"},
+    "knowledge.link_session": {"patternId": "fromEncoder", "note": "fromVoice"},
+    "notebook.add_cell": {"content": "fromVoice"},
+    "notebook.update_cell": {"cellId": "fromEncoder", "content": "fromVoice"},
+    "notebook.install_deps": {"packages": "fromVoice"},
+}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+
+class ColorRule(Section):
+    event: str = Field(description="The event type that sets this colour.")
+    condition: str | None = Field(None, description="A JavaScript expression over `payload`.")
+    color: PadColor
+    animation: Animation = "solid"
+    seconds: float | None = Field(
+        None, gt=0, description="How long it lasts. A flash is brief; others stay until a strike."
+    )
+
+
+class Play(Section):
+    """What a strike does. As a `shiftAction`, it is laid over its pad."""
+
+    bank: int | None = None
+    pad: int | None = None
+    label: str = ""
+    hint: str = Field("", description="One sentence on what the pad does.")
+    minimum_stage: int | None = Field(None, ge=0, le=3)
+    gateway: str | None = Field(
+        GATEWAYS[0], description="A Thoughtbox tool, one of `servers`, or null for a behaviour."
+    )
+    operation: str = Field("", description="The operation, the tool, or the behaviour's name.")
+    sub_operation: str | None = None
+    args: dict[str, Any] = {}
+    arg_sources: dict[str, Source] = {}
+    optional: tuple[str, ...] = Field((), description="Arguments that may go unfilled.")
+    values: dict[str, Annotated[tuple[Any, ...], Field(min_length=1, max_length=128)]] = Field(
+        {}, description="For an argument, the values that its source chooses among."
+    )
+    confirm: bool = Field(False, description="Ask before each call.")
+    color: PadColor = PALETTE["white"]
+    animation: Animation = "solid"
+    color_when: tuple[ColorRule, ...] = ()
+    temporal: Temporal = "oneshot"
+    quantize: Grid | None = None
+    loop_interval: float | None = Field(None, ge=0.25, description="Beats between repeats.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _flatten(cls, given: Any) -> Any:
+        """Read `args: {subOperation, args}` as the operation and arguments that it names."""
+        args = given.get("args") if isinstance(given, dict) else None
+        if not isinstance(args, dict) or given.get("gateway", GATEWAYS[0]) not in GATEWAYS:
+            return given
+        flat = {name: value for name, value in args.items() if name != "subOperation"}
+        inner = flat.pop("args") if isinstance(flat.get("args"), dict) else {}
+        named = {"subOperation": args["subOperation"]} if "subOperation" in args else {}
+        return {**given, **named, "args": {**flat, **inner}}
+
+    @property
+    def target(self) -> str:
+        return THOUGHTBOX if self.gateway in GATEWAYS else self.gateway or ""
+
+    @property
+    def behaviour(self) -> str:
+        """The name of the behaviour that plays this pad."""
+        return self.operation if self.gateway is None else self.temporal
+
+    @property
+    def call(self) -> str:
+        """The operation's full name, such as `session.list`."""
+        return f"{self.operation}.{self.sub_operation}" if self.sub_operation else self.operation
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        if self.target != THOUGHTBOX:
+            return self.arg_sources
+        sources = {name.removeprefix("args."): how for name, how in self.arg_sources.items()}
+        return {**_DICTATED.get(self.call, {}), **sources} if sources.pop("args", None) else sources
+
+
+class Pad(Play):
+    bank: int = Field(ge=1, le=8)
+    pad: int = Field(ge=1, le=16)
+    shift_action: Play | None = None
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if self.gateway is not None and not self.operation:
+            raise ValueError('a pad needs an "operation", or "gateway": null to be switched off')
+        return self
+
+    @property
+    def stage(self) -> int:
+        """The stage from which the pad plays. In Bank 1 it also chooses the surface."""
+        return (2 if self.bank == 1 else 0) if self.minimum_stage is None else self.minimum_stage
+
+    def shifted(self) -> Pad:
+        """The pad under Shift. Another operation starts from no arguments."""
+        if (shift := self.shift_action) is None:
+            return self
+        given = {name: getattr(shift, name) for name in shift.model_fields_set - {"bank", "pad"}}
+        changed = self.model_copy(update={"shift_action": None, **given})
+        if changed.operation != self.operation and "sub_operation" not in given:
+            changed = changed.model_copy(update={"sub_operation": None})
+        if changed.call == self.call:
+            sources = {k: v for k, v in changed.arg_sources.items() if k not in shift.args}
+            update = {"args": {**self.args, **shift.args}, "arg_sources": sources}
+        else:
+            update = {"args": shift.args, "arg_sources": shift.arg_sources}
+        return changed.model_copy(update=update)

@@ -1,0 +1,187 @@
+"""The reducer: one table from each kind of event to what it does to the state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from agent_daw.settings.colors import PALETTE, color_of, paler
+from agent_daw.settings.layout import lay_out
+from agent_daw.settings.tools import tool_pads
+from agent_daw.state import agents, calls, controls, display, sessions
+from agent_daw.state.events import (
+    Act,
+    Arm,
+    Balk,
+    Configure,
+    Fault,
+    Lift,
+    Light,
+    Restore,
+    Select,
+    Strike,
+    Wake,
+)
+from agent_daw.state.model import Glow, State
+from streams.events import (
+    PPQN,
+    AgentGone,
+    AgentSeen,
+    Answer,
+    Call,
+    Draft,
+    Link,
+    Plugged,
+    Prompt,
+    Say,
+    Signal,
+    Slide,
+    Tick,
+    Utterance,
+    Withdrawn,
+    replace,
+)
+
+STRUCK_SECONDS = 0.09
+PULSE_TICKS = PPQN // 6
+"""The surface moves on every fourth tick, which is fine enough for a pulse."""
+
+
+def _on_strike(state: State, strike: Strike) -> State:
+    place = strike.hold.place
+    struck = Glow(paler(PALETTE["white"], 1), "solid", state.now, state.now + STRUCK_SECONDS)
+    state = replace(
+        state,
+        serial=strike.hold.id,
+        held={**state.held, strike.key: strike.hold},
+        lives={**state.lives, place: struck},
+        lights={at: glow for at, glow in state.lights.items() if at != place},
+    )
+    if not strike.live:
+        return state
+    erase: Any = "up" if state.erase == "up" else "used"
+    return replace(state, last_struck=place, erase=erase, legend_until=0)
+
+
+def _on_lift(state: State, lift: Lift) -> State:
+    return replace(state, held={key: hold for key, hold in state.held.items() if key != lift.key})
+
+
+def _on_balk(state: State, balk: Balk) -> State:
+    state = calls.flash(state, balk.place, "failed", balk.reason)
+    erase: Any = "up" if state.erase == "up" else "used"
+    return display.say(replace(state, erase=erase, legend_until=0), balk.reason, error=True)
+
+
+def _on_light(state: State, light: Light) -> State:
+    lights = {at: glow for at, glow in state.lights.items() if at != light.place}
+    if light.color is not None and light.place:
+        brief = calls.FLASH_SECONDS if light.animation == "flash" else float("inf")
+        until = state.now + (light.seconds or brief)
+        lights[light.place] = Glow(color_of(light.color), light.animation, state.now, until)
+    return replace(state, lights=lights)
+
+
+def _on_draft(state: State, draft: Draft) -> State:
+    state = replace(state, buffer=state.buffer.drafting(draft.text, state.now))
+    return replace(state, showing="words") if draft.text else state
+
+
+def _on_utterance(state: State, utterance: Utterance) -> State:
+    buffer = state.buffer.hear(utterance, state.now)
+    return replace(state, buffer=buffer, showing="words", message=None, legend_until=0)
+
+
+def _on_signal(state: State, signal: Signal) -> State:
+    """Only the player's own session can move the player."""
+    session = state.session
+    if session is None or session.id is None or signal.payload.get("sessionId") != session.id:
+        return state
+    if signal.type == "session_ended":
+        return sessions.leave(state)
+    thought = signal.payload.get("thought")
+    return sessions.note_thoughts(state, [thought]) if isinstance(thought, dict) else state
+
+
+def _relaid(state: State) -> State:
+    listed = [
+        pad
+        for name, server in state.settings.servers.items()
+        if (link := state.links.get(name))
+        for pad in tool_pads(name, server, link.tools)
+    ]
+    layout = lay_out((*listed, *state.settings.pads, *state.bound))
+    return replace(state, layout=layout, stage=layout.top_stage if state.stage > 1 else state.stage)
+
+
+def _on_link(state: State, link: Link) -> State:
+    """A server that is away keeps its pads, and what it lacks."""
+    before = state.links.get(link.target)
+    if before and link.status != "up":
+        link = replace(link, tools=before.tools, lacks=before.lacks)
+    state = replace(state, links={**state.links, link.target: link})
+    if link.tools != (before.tools if before else ()):
+        state = _relaid(state)
+    was_down = before is not None and before.status == "down"
+    if link.status == "down" and not was_down:
+        return display.say(state, f"{link.target} is down. {link.detail}", error=True)
+    return (
+        display.say(state, f"{link.target} is back.") if link.status == "up" and was_down else state
+    )
+
+
+def _on_configure(state: State, new: Configure) -> State:
+    tempo = new.settings.clock.default_bpm
+    bpm = tempo if tempo != state.settings.clock.default_bpm else state.bpm
+    state = replace(
+        state, settings=new.settings, bound=new.bound, behaviours=new.behaviours, faults=new.faults
+    )
+    return controls.set_tempo(_relaid(state), bpm)
+
+
+def _on_fault(state: State, fault: Fault) -> State:
+    state = replace(state, faults={**state.faults, fault.behaviour: fault.reason})
+    return display.say(state, fault.reason, error=True)
+
+
+def _on_withdrawn(state: State, withdrawn: Withdrawn) -> State:
+    if state.focus and state.focus.key == withdrawn.key:
+        state = display.say(state, "That request is no longer open.")
+    return display.withdraw(state, withdrawn.key)
+
+
+_REDUCERS: dict[type, Callable[[State, Any], State]] = {
+    Tick: lambda state, tick: replace(state, tick=tick.n),
+    Strike: _on_strike,
+    Lift: _on_lift,
+    Balk: _on_balk,
+    Act: controls.on_act,
+    Slide: controls.on_slide,
+    Draft: _on_draft,
+    Utterance: _on_utterance,
+    Restore: lambda state, _: replace(state, buffer=state.buffer.restore(), showing="words"),
+    Arm: lambda state, arm: replace(state, marker=arm.marker),
+    Light: _on_light,
+    Say: lambda state, say: display.say(state, say.text, error=say.error),
+    Call: calls.on_call,
+    Prompt: display.ask,
+    Withdrawn: _on_withdrawn,
+    Answer: lambda state, answer: display.withdraw(state, answer.key),
+    Select: agents.on_select,
+    AgentSeen: agents.on_seen,
+    AgentGone: agents.on_gone,
+    Signal: _on_signal,
+    Link: _on_link,
+    Plugged: lambda state, plugged: replace(state, device=plugged.device),
+    Configure: _on_configure,
+    Fault: _on_fault,
+    Wake: lambda state, _: state,
+}
+
+
+def reduce(state: State, event: object, now: float) -> State:
+    """The state after `event`. It is the same object when the event changes nothing."""
+    reducer = _REDUCERS.get(type(event))
+    if reducer is None or (isinstance(event, Tick) and not event.crosses(PULSE_TICKS)):
+        return state
+    return reducer(replace(state, now=now), event)

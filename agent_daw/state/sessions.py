@@ -1,0 +1,169 @@
+"""Reducers for the player's session: its stage, its lines and its thoughts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from agent_daw.reasoning import MAIN, title_of
+from agent_daw.state import shelves
+from agent_daw.state.model import Item, Session, State
+from streams.events import Call, NumberOf, replace
+
+IN_VIEW = 200
+"""Thoughts of the session that the encoder and the console's graph reach."""
+
+
+def number_of(thought: Item) -> int | NumberOf:
+    """A thought's number, or a stand-in for it while the thought is on its way."""
+    return thought.data.get("thoughtNumber") or NumberOf(thought.id)
+
+
+def enter(state: State, session: Session) -> State:
+    """The stage never drops when the player moves from one session to another."""
+    if state.session and state.session.key == session.key:
+        return replace(state, peek=None, cursor=None, found=())
+    state = replace(state, session=session, stage=max(state.stage, 1), peek=None)
+    return shelves.stock(replace(state, cursor=None, found=(), marker=None), "thoughts", ())
+
+
+def leave(state: State) -> State:
+    state = replace(state, session=None, stage=0, peek=None, bank=1, cursor=None, marker=None)
+    return shelves.sort_sessions(shelves.stock(state, "thoughts", ()))
+
+
+def is_current(state: State, call: Call) -> bool:
+    return state.session is not None and state.session.key == call.session
+
+
+def note_thoughts(state: State, records: Iterable[Mapping[str, Any]]) -> State:
+    """Take in numbered thoughts from the server, and the branches that they lie on."""
+    if (session := state.session) is None:
+        return state
+    known = shelves.shelf(state, "thoughts")
+    on_the_way = [item for item in known if not item.data.get("thoughtNumber")]
+    landed = {n: item for item in known if (n := item.data.get("thoughtNumber"))}
+    forks = dict(session.forks)
+    for record in records:
+        number, text = int(record["thoughtNumber"]), str(record.get("thought") or "")
+        if number not in landed and not any(item.title == text for item in on_the_way):
+            mine = record.get("author") in (None, "player")
+            landed[number] = Item("thoughts", f"#{number}", text, mine=mine, data=record)
+        if (branch := record.get("branchId")) and branch != MAIN:
+            forks.setdefault(branch, record.get("branchFromThought") or 1)
+    in_order = [landed[number] for number in sorted(landed)[-IN_VIEW:]]
+    state = replace(state, session=replace(session, forks=forks))
+    return shelves.stock(state, "thoughts", (*in_order, *on_the_way))
+
+
+def on_issued(state: State, call: Call) -> State:
+    """Stages and lines change as the call sets out, so the next hit need not wait for a server."""
+    args, restored = call.args, call.source == "journal"
+    if call.operation == "thought":
+        if state.session is None and call.session and not restored:
+            state = enter(state, Session(call.session))
+        return _thought_issued(state, call, restored) if is_current(state, call) else state
+    if restored:
+        return state
+    if call.operation == "start_new" and call.session:
+        return enter(state, Session(call.session, title=args.get("sessionTitle") or ""))
+    if call.operation in ("load_context", "session.resume") and call.session:
+        listed = (*state.found, *shelves.shelf(state, "sessions"))
+        title = next((item.title for item in listed if item.id == args["sessionId"]), "")
+        return enter(state, Session(call.session, args["sessionId"], title))
+    if call.operation == "cipher" and state.session:
+        return replace(state, stage=state.layout.top_stage, peek=None, cursor=None, found=())
+    if call.meta.get("switch") and state.session and is_current(state, call):
+        return replace(state, session=replace(state.session, line=args["branchId"]), cursor=None)
+    return state
+
+
+def _thought_issued(state: State, call: Call, restored: bool) -> State:
+    assert state.session
+    session, args = state.session, call.args
+    if not session.title and not shelves.shelf(state, "thoughts"):
+        session = replace(session, title=title_of(args["thought"]))
+    if "opens" in call.meta:
+        forks = {**session.forks, args["branchId"]: args["branchFromThought"]}
+        session = replace(session, forks=forks, line=session.line if restored else args["branchId"])
+    others = [item for item in shelves.shelf(state, "thoughts") if item.id != call.key]
+    thought = Item("thoughts", call.key, args["thought"], mine=True, data=_record(call, None))
+    state = replace(state, session=session, cursor=None if call.live else state.cursor)
+    return replace(state, shelves={**state.shelves, "thoughts": (*others, thought)})
+
+
+def _record(call: Call, number: int | None) -> dict[str, Any]:
+    numbers = {name: call.args.get(name) for name in ("branchFromThought", "revisesThought")}
+    branch = call.args.get("branchId")
+    return {
+        "thoughtNumber": number,
+        "branchId": None if branch == MAIN else branch,
+        "author": "player",
+        **{name: value for name, value in numbers.items() if isinstance(value, int)},
+    }
+
+
+def _landed(call: Call) -> Item:
+    record = _record(call, call.data["thoughtNumber"])
+    return Item("thoughts", call.key, call.args["thought"], mine=True, data=record)
+
+
+def recalled(state: State, landed: Iterable[Call]) -> State:
+    """Start from the thoughts that the journal knows to have landed."""
+    return note_thoughts(shelves.stock(state, "thoughts", tuple(map(_landed, landed))), ())
+
+
+def on_landed(state: State, call: Call) -> State:
+    """Learn from an answer about the current session."""
+    if (session := state.session) is None or not is_current(state, call):
+        return state
+    data = call.data if isinstance(call.data, dict) else {}
+    if call.operation in ("start_new", "thought") and data.get("sessionId"):
+        state = replace(state, session=replace(session, id=data["sessionId"]))
+    if call.operation == "thought":
+        number, thought = data["thoughtNumber"], _landed(call)
+        others = [
+            item
+            for item in shelves.shelf(state, "thoughts")
+            if item.id != call.key and item.data.get("thoughtNumber") != number
+        ]
+        state = replace(state, shelves={**state.shelves, "thoughts": (*others, thought)})
+        ended = call.args.get("nextThoughtNeeded") is False and call.source != "journal"
+        return leave(state) if ended else note_thoughts(state, ())
+    if call.operation in ("load_context", "session.get", "session.resume", "get_structure"):
+        forks = {b["id"]: b.get("fromThought") or 1 for b in data.get("branches", ())}
+        title = (data.get("session") or {}).get("title") or session.title
+        session = replace(session, title=title, forks={**session.forks, **forks})
+        return note_thoughts(replace(state, session=session), data.get("thoughts", ()))
+    return state
+
+
+def on_lost(state: State, call: Call) -> State:
+    """Take back what `on_issued` assumed of a call that was refused or cancelled."""
+    if (session := state.session) is None or not is_current(state, call):
+        return state
+    if call.operation in ("load_context", "session.resume"):
+        link = state.links.get(call.target)
+        refused = link is not None and link.status == "up" and call.phase == "failed"
+        return leave(state) if refused and not shelves.shelf(state, "thoughts") else state
+    thoughts = tuple(item for item in shelves.shelf(state, "thoughts") if item.id != call.key)
+    if len(thoughts) == len(shelves.shelf(state, "thoughts")):
+        return state
+    branch = call.args.get("branchId")
+    if "opens" in call.meta and not any(item.data.get("branchId") == branch for item in thoughts):
+        forks = {name: fork for name, fork in session.forks.items() if name != branch}
+        left = call.meta["opens"] if call.meta["opens"] in forks else MAIN
+        session = replace(
+            session, forks=forks, line=left if session.line == branch else session.line
+        )
+    if not thoughts and session.title == title_of(call.args["thought"]):
+        session = replace(session, title="")
+    cursor = None if state.cursor and state.cursor.id == call.key else state.cursor
+    return shelves.stock(replace(state, session=session, cursor=cursor), "thoughts", thoughts)
+
+
+def lines_of(session: Session) -> tuple[Item, ...]:
+    return tuple(
+        Item("lines", name, name, "current" * (name == session.line), name == session.line)
+        for name in (MAIN, *session.forks)
+    )

@@ -1,0 +1,71 @@
+"""The next thing for a newcomer to do."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from agent_daw.state import shelves
+from agent_daw.state.model import State
+
+_BANKS = {
+    2: "Say a problem, then strike Create Problem. The encoder picks what the other pads act on.",
+    3: "Strike a mental model to read it. Push the encoder to send it with your next instruction.",
+    4: "Say a pattern worth keeping, then strike Create Pattern.",
+    5: "Name a notebook, then strike Create Notebook. This bank needs a Thoughtbox.",
+    6: "Press Record, play, press Stop, then strike an empty pad here to keep the take.",
+    7: "Strike an agent to see what it is doing. Shift + pad sends it your words.",
+    8: 'Say "where are we?" at any time to see the shape of all that you have said.',
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    pad: int | None = None
+    button: str | None = None
+
+
+def next_step(state: State) -> Step:
+    phases = {call.phase for call in state.calls.values()}
+    if state.focus:
+        return Step(
+            "Read the question. Push the encoder for yes, or Shift + push for no.",
+            button="encoder_push",
+        )
+    if state.prompts:
+        return Step("Something waits for your answer. Press Inbox.", button="inbox")
+    if state.muted:
+        return Step("Speech is being discarded. Press Mute to listen again.", button="mute")
+    if "listening" in phases:
+        return Step("Speak or type: the pad is waiting for your words.")
+    if "waiting" in phases and not state.running:
+        return Step("Hits are parked. Play sends them, and Stop cancels them.", button="play")
+    if state.bank == 7 and not shelves.shelf(state, "agents"):
+        return Step(
+            "No agent is here yet. Run `agent-daw connect claude`, or list agents in the config."
+        )
+    if state.bank in (2, 3, 4, 5) and state.stage < 2:
+        return Step("This bank wakes once a session is open. Press Main.", button="main")
+    if state.bank != 1:
+        return Step(_BANKS[state.bank])
+    if state.peek is not None:
+        return Step("These are an earlier stage's pads. Main returns to yours.", button="main")
+    if state.stage == 0:
+        recent = ", or a recent one to go on" if shelves.shelf(state, "sessions") else ""
+        return Step(f"Strike New Session to begin{recent}.", pad=2)
+    if state.stage == 1:
+        return Step("Strike Load Cipher to open the thought pads.", pad=1)
+    return _thinking(state)
+
+
+def _thinking(state: State) -> Step:
+    thoughts = shelves.shelf(state, "thoughts")
+    if state.words and not thoughts and not state.marker:
+        return Step("Strike Hypothesis to mark these words, then Record Thought.", pad=9)
+    if state.words:
+        return Step("Strike Record Thought to keep these words.", pad=1)
+    if len(thoughts) == 1 and state.result.title == "Record Thought":
+        return Step("It is recorded. Strike Read Last to read it back.", pad=2)
+    if 1 <= len(thoughts) < 4 and not state.running:
+        return Step("Say another thought. Press Play, and each lands on the beat.", button="play")
+    return Step("Speak or type a thought, then strike Record Thought.")

@@ -1,0 +1,102 @@
+"""What the LCD says."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agent_daw.state import display, shelves
+from agent_daw.state.lines import COLUMNS, ROWS, clip, wrap
+from agent_daw.state.model import Item, State
+from agent_daw.view.frame import Line, Screen, Tone
+from agent_daw.view.guide import next_step
+from agent_daw.view.pads import Look
+
+
+def title(state: State) -> str:
+    session = state.session
+    name = "No session" if session is None else session.title or "New session"
+    return f"[Stage {state.stage}] {name}"
+
+
+def counts(state: State) -> str:
+    """Thoughts, branches and agents; then whatever is armed, waiting or asking; then the line."""
+    thoughts = shelves.shelf(state, "thoughts")
+    numbers = [item.data.get("thoughtNumber") for item in thoughts]
+    total = max(filter(None, numbers), default=0)
+    agents = sum(item.status != "offline" for item in shelves.shelf(state, "agents"))
+    session = state.session
+    waiting = sum(call.phase in ("listening", "waiting", "held") for call in state.calls.values())
+    parts = (
+        f"T:{total} B:{len(session.forks) if session else 0} A:{agents}",
+        "MUTED" * state.muted,
+        f"{state.marker}|" if state.marker else "",
+        f"…{waiting}" if waiting else "",
+        f"!{len(state.prompts)}" if state.prompts else "",
+        f"▸{session.line}" if session else "",
+    )
+    return " ".join(filter(None, parts))
+
+
+def screen(state: State, pads: Sequence[Look]) -> Screen:
+    legend = state.now < state.legend_until and not state.focus
+    labels = tuple((look.face.label, look.color) for look in pads) if legend else ()
+    return Screen(clip(title(state)), clip(counts(state)), body(state), labels)
+
+
+def body(state: State) -> tuple[Line, ...]:
+    if state.focus and state.prompt:
+        lines = _scrolled(state, "prompt", ROWS - 1)
+        return (*lines, Line("Push: yes  Shift+push: no", "dim"))
+    if state.showing == "message" and state.message:
+        return _scrolled(state, "error" if state.message.error else "good")
+    if state.showing == "result" and state.result.text:
+        return _scrolled(state, "error" if state.result.error else "plain")
+    if state.showing == "value":
+        return (Line(f"Value: {state.dial}", "cursor"),)
+    if state.showing == "list" and (items := shelves.walked(state)):
+        return _list(items, shelves.position(state, items))
+    return _words(state)
+
+
+def _scrolled(state: State, tone: Tone, rows: int = ROWS) -> tuple[Line, ...]:
+    lines = display.scrollable(state)
+    top = min(state.scroll, display.last_scroll(state))
+    shown = [Line(text, tone) for text in lines[top : top + rows]]
+    if state.focus and top + rows < len(lines):
+        shown[-1] = Line(shown[-1].text[: COLUMNS - 1] + "…", tone)
+    return tuple(shown)
+
+
+def item_title(item: Item) -> str:
+    if item.shelf == "thoughts":
+        return f"{item.data.get('thoughtNumber') or '…'} {item.title}"
+    return item.title
+
+
+def _list(items: Sequence[Item], at: int) -> tuple[Line, ...]:
+    """The item under the encoder gets two lines if it needs them, among its neighbours."""
+    kind = items[at].shelf.removesuffix("s").replace("marker", "decision")
+    own = wrap(f"▸{clip(item_title(items[at]), 2 * COLUMNS - 4)}")[:2]
+    before = [Line(clip(item_title(item)), "dim") for item in items[max(0, at - 1) : at]]
+    after = [Line(clip(item_title(item)), "dim") for item in items[at + 1 : at + 3]]
+    heading = Line(clip(f"{kind.capitalize()} {at + 1}/{len(items)} {items[at].status}"), "plain")
+    around = before if len(own) == 1 else []
+    return (heading, *around, *(Line(text, "cursor") for text in own), *after)[:ROWS]
+
+
+def _words(state: State) -> tuple[Line, ...]:
+    buffer, tail = state.buffer, -ROWS * COLUMNS
+    said = " ".join(sentence.text[tail:] for sentence in buffer.picked[tail // 2 :])[tail:]
+    lines = [Line(text, "words") for text in wrap(said)]
+    lines += [Line(text, "draft") for text in wrap(buffer.draft[tail:])]
+    if state.erase != "up" and buffer.picked:
+        opening = [Line(text, "words") for text in wrap(buffer.picked[0].text[:-tail])][:2]
+        count = sum(not sentence.runs_on for sentence in buffer.picked)
+        return (Line(f"{count} picked; turn for more", "dim"), *opening, *lines[2:][-1:])
+    if listening := [call for call in state.calls.values() if call.phase == "listening"]:
+        lines.append(
+            Line(clip(listening[0].detail or f"Listening: {listening[0].label}"), "cursor")
+        )
+    return tuple(
+        lines[-ROWS:] or [Line(text, "dim") for text in wrap(next_step(state).text)[:ROWS]]
+    )
