@@ -140,7 +140,7 @@ async def test_the_encoder_turns_by_drag_and_by_a_click_in_its_list(page, desk):
     await page.mouse.move(**knob)
     await page.mouse.down()
     await page.mouse.move(knob["x"], knob["y"] - 45)
-    assert await played(page, desk) == [Turn(2), Turn(3)]
+    assert await played(page, desk) == [Turn(0), Turn(2), Turn(3)]
 
 
 @pytest.mark.parametrize("focus", ["#box", "[data-pad='1']", "[data-button=erase]", ".knob"])

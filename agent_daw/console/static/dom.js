@@ -68,9 +68,17 @@ export function onChange(paint) {
   };
 }
 
-/** Scrolls `pane` alone, and as little as it takes, to show `element`. */
-export function reveal(pane, element) {
-  if (!element) return;
+/** Returns a function that scrolls `pane` to what `selector` matches. A resize calls it too. */
+export function keepInSight(pane, selector) {
+  const show = () => {
+    const found = [...pane.querySelectorAll(selector)];
+    if (found.length) for (const element of [found.at(-1), found[0]]) reveal(pane, element);
+  };
+  new ResizeObserver(show).observe(pane);
+  return show;
+}
+
+function reveal(pane, element) {
   const [outer, inner] = [pane.getBoundingClientRect(), element.getBoundingClientRect()];
   const [above, below] = [inner.top - outer.top - 6, inner.bottom - outer.bottom + 6];
   if (above < 0) pane.scrollTop += above;

@@ -59,7 +59,7 @@ export function footer() {
       { "data-hint": `${target}: ${detail || status}`, title: detail || null },
       sign(status),
       target,
-      h("span", { "data-quiet": toneOf(status) === "good" }, status),
+      h("span", {}, status === "up" ? detail : status),
     );
   return ({ links, device }) => {
     explain();

@@ -108,6 +108,12 @@ export class Hands {
     this.play({ type: "encoder", delta });
   }
 
+  /** Moves the encoder's cursor by so many rows of its list. */
+  walk(rows) {
+    this.turn(0); // Brings up the list: with a long result on the LCD, a turn would scroll that.
+    this.turn(rows);
+  }
+
   slide(position) {
     this.play({ type: "strip", value: clamp(position, 0, 127) });
   }

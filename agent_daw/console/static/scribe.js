@@ -48,7 +48,9 @@ export class Scribe {
     clearTimeout(this.#timer);
     this.#overdue = this.#composing;
     const text = this.#unsent();
-    if (this.#composing || !text.trim() || !this.#send({ id: this.#id, text })) return;
+    if (this.#composing) return;
+    if (!this.#box.value.trim()) this.#box.value = "";
+    if (!text.trim() || !this.#send({ id: this.#id, text })) return;
     this.#sent.push({ id: this.#id, text });
     this.#id = crypto.randomUUID();
     this.#save();

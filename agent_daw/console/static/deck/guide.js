@@ -4,7 +4,7 @@ import { $, draw, h } from "../dom.js";
 import { sign } from "../parts.js";
 
 const OFFLINE = {
-  text: "The bridge is not answering. Start agent-daw again, and this page reconnects.",
+  text: "The bridge is not answering. Start `agent-daw` again, and this page reconnects.",
 };
 const OFFLINE_NOTE = { text: "What you type meanwhile stays in the box." };
 
@@ -23,7 +23,11 @@ export function guide({ link, notice }) {
       h(
         "div",
         {},
-        h("p.next", {}, next.text),
+        h(
+          "p.next",
+          {},
+          next.text.split("`").map((part, n) => (n % 2 ? h("code", {}, part) : part)),
+        ),
         message &&
           h(
             "p.message",

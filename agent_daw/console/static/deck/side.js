@@ -1,38 +1,35 @@
 // The list that the encoder walks, and the last result in full.
 
-import { $, draw, h, onChange, reveal } from "../dom.js";
+import { $, draw, h, keepInSight, onChange } from "../dom.js";
 import { copyButton, empty, sign } from "../parts.js";
 
-export function list({ hands, latest }) {
-  const panel = $("#list");
+export function list({ hands }) {
+  const rows = $("#list ol");
+  const showCursor = keepInSight(rows, "[aria-current=true]");
   const more = (count, where) => count > 0 && h("li.more", {}, `${count} more ${where}`);
   const paint = onChange((list) => {
-    panel.hidden = !list?.items.length;
-    if (panel.hidden) return;
+    $("#list").hidden = !list?.items.length;
+    if (!list?.items.length) return;
     const { items, cursor, before, after } = list;
     const row = ({ title, status }, index) =>
       h(
         "li",
         {
           "aria-current": index === cursor,
-          onclick: ({ detail }) => detail < 2 && hands.turn(index - latest().list.cursor),
+          onclick: ({ detail }) => detail < 2 && hands.walk(index - cursor),
         },
         h("span.title", { dir: "auto" }, title),
         status && h("span.status", {}, status),
       );
-    const place = `${before + cursor + 1} of ${before + items.length + after}`;
+    $("#list").dataset.kind = items[cursor].kind;
     draw(
-      panel,
-      h(
-        "div.head",
-        {},
-        h("h2", {}, "Encoder"),
-        h("span.summary", {}, items[cursor]?.kind),
-        h("span", {}, place),
-      ),
-      h("ol.scroll", {}, more(before, "above"), items.map(row), more(after, "below")),
+      $("#list .head"),
+      h("h2", {}, "Encoder"),
+      h("span.summary", {}, items[cursor].kind),
+      h("span", {}, `${before + cursor + 1} of ${before + items.length + after}`),
     );
-    reveal(panel.lastChild, panel.querySelector("[aria-current=true]"));
+    draw(rows, more(before, "above"), items.map(row), more(after, "below"));
+    showCursor();
   });
   return (state) => paint(state.list);
 }

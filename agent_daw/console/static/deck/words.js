@@ -1,21 +1,27 @@
 // What was heard, what a strike would take, and the hits that are on their way.
 
-import { $, draw, follow, h, onChange, reveal } from "../dom.js";
+import { $, draw, follow, h, keepInSight, onChange } from "../dom.js";
 import { PHASES, sign, toneOf } from "../parts.js";
 import { button } from "../surface/buttons.js";
 
 const TAGS = { selected: "mark", erased: "del" };
 
+/** Words that are still to be played start a line of their own, below those that are spent. */
+function split(passage) {
+  const live = passage.findLastIndex(({ state }) => state === "used" || state === "erased") + 1;
+  return [passage.slice(0, live), passage.slice(live)].filter((run) => run.length);
+}
+
 export function words({ hands }) {
   const pane = $("#passages");
   const sentence = ({ text, state }) => [h(`${TAGS[state] ?? "span"}.${state}`, {}, text), " "];
-  const showSelection = onChange((taken) => taken && reveal(pane, pane.querySelector("mark")));
+  const showSelection = onChange(keepInSight(pane, "mark"));
 
   const paint = onChange((passages, draft, taken) => {
     follow(pane, () =>
       draw(
         pane,
-        passages.map((passage) => h("p", { dir: "auto" }, passage.map(sentence))),
+        passages.flatMap(split).map((run) => h("p", { dir: "auto" }, run.map(sentence))),
         draft && h("p.draft", { dir: "auto" }, draft),
       ),
     );
@@ -51,5 +57,8 @@ export function waiting() {
       words && h("q", { dir: "auto" }, words.slice(0, 200)),
     );
   };
-  return (state) => draw($("#waiting"), state.waiting.map(hit));
+  return ({ waiting, waitingCount }) => {
+    const more = waitingCount - waiting.length;
+    draw($("#waiting"), waiting.map(hit), more > 0 && h("li.idle", {}, `${more} more`));
+  };
 }

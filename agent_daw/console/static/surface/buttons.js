@@ -31,6 +31,8 @@ export const hintOf = (control, text) => `${text} · ${MODIFIER}+${keyOf(control
 export function button(name, state, hands, ...face) {
   const [label, does, mode] = BUTTONS[name];
   const on = mode ? state.modes[mode] : name === "play" ? state.running : null;
+  // Tap's lamp is a metronome, and the page has its own.
+  const lamp = name === "tap" ? null : state.lamps[name];
   const tapLatches = () => {
     const before = hands.played;
     return { end: () => hands.played === before && hands.toggleLatch(name) };
@@ -39,7 +41,7 @@ export function button(name, state, hands, ...face) {
     "button.key",
     {
       "data-button": name,
-      "data-lamp": state.lamps[name] === "alert" ? "alert" : on ? "on" : state.lamps[name],
+      "data-lamp": on && lamp !== "alert" ? "on" : lamp,
       "data-down": hands.holds(name),
       "data-next": state.next?.button === name,
       "data-hint": keyOf(name) ? hintOf(name, `${label}: ${does}`) : `${label}: ${does}`,

@@ -49,7 +49,7 @@ export function pads({ hands }) {
     const other = label === view.label && view.shiftLabel;
     const isNext = next?.pad === pad;
     const tag = phase ?? (armed ? "armed" : isNext ? "next" : null);
-    const about = [label || `Pad ${pad}`, enabled ? view.hint : reason].filter(Boolean).join(": ");
+    const about = [label || `Pad ${pad}`, reason || view.hint].filter(Boolean).join(": ");
     const pressure = hands.pressures.get(pad);
     return h(
       "button.pad",
@@ -60,13 +60,13 @@ export function pads({ hands }) {
         "data-down": view.held || hands.holds(pad),
         "data-next": isNext,
         "data-dark": !enabled,
-        "data-letter": label.length === 1,
         "data-hint": hintOf(pad, about),
         "aria-label": [`Pad ${pad}`, label, tag, !enabled && reason].filter(Boolean).join(", "),
         tabindex: pad === stop ? 0 : -1,
         vars: {
           ...light(view.color),
           row: 4 - Math.floor((pad - 1) / 4),
+          letters: Math.max(1, ...label.split(/[\s-]/).map((word) => word.length)),
           pressure: (pressure ?? 0) / 127,
         },
         ...holdable(hands, pad, leaning(pad)),

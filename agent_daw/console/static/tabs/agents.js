@@ -1,6 +1,6 @@
 // Every agent, with the selected one in full.
 
-import { draw, h, onChange, reveal } from "../dom.js";
+import { draw, h, keepInSight, onChange } from "../dom.js";
 import { badge, copyButton, empty } from "../parts.js";
 
 export default {
@@ -37,7 +37,7 @@ export default {
       h("code", {}, "agent-daw connect claude"),
       " (or codex), or name agents to launch in your config. Each gets a pad in bank 7.",
     );
-    const showSelected = onChange(() => reveal(pane, pane.querySelector("[aria-current=true]")));
+    const showSelected = onChange(keepInSight(pane, "[aria-current=true]"));
     const paint = onChange((agents) => {
       draw(pane, agents.length ? h("ul.cards", {}, agents.map(card)) : none);
       showSelected(agents.find((agent) => agent.selected)?.id);

@@ -55,6 +55,7 @@ export function tabs(desk) {
         tab.count?.(state) > 0 && h("small", {}, tab.count(state)),
       );
     draw(bar, TABS.map(label));
+    $("#work").dataset.tab = open.title;
     $("#work").toggleAttribute("data-wide", Boolean(open.wide));
     if (!mounted.has(open)) mount(open);
     for (const [tab, { pane }] of mounted) pane.hidden = tab !== open;

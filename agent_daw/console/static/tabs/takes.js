@@ -57,7 +57,7 @@ function card({ slot, name, lengthTicks, playing, recording, events }) {
 export default {
   title: "Takes",
   bank: 6,
-  count: (state) => state.takes.length,
+  count: (state) => state.takes?.length,
   mount(pane) {
     const none = empty(
       "No takes yet",
@@ -66,6 +66,6 @@ export default {
     const paint = onChange((takes) =>
       draw(pane, takes.length ? h("ul.cards", {}, takes.map(card)) : none),
     );
-    return (state) => paint(state.takes);
+    return (state) => paint(state.takes ?? []);
   },
 };

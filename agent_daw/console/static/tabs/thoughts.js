@@ -1,6 +1,6 @@
 // The session as a graph: a row for each thought, a lane for each line of thinking.
 
-import { draw, follow, h, onChange, reveal } from "../dom.js";
+import { draw, follow, h, keepInSight, onChange } from "../dom.js";
 import { empty } from "../parts.js";
 
 const LANE = 16;
@@ -71,7 +71,7 @@ function rails(row, own, lines, width) {
   );
 }
 
-function graph(thoughts) {
+function graph(thoughts, pick) {
   const { lines, width } = layOut(thoughts);
   const revisedBy = new Map(thoughts.map((t, row) => [rowOf(thoughts, row, t.revises), t]));
   const item = (thought, row) => {
@@ -92,6 +92,7 @@ function graph(thoughts) {
         "aria-current": thought.cursor,
         "data-pending": number === null,
         "data-revised": revisedBy.has(row),
+        onclick: ({ detail }) => detail < 2 && getSelection().isCollapsed && pick(row),
       },
       rails(row, line, lines, width),
       h("span.number", {}, number ?? "·"),
@@ -110,16 +111,20 @@ function graph(thoughts) {
 export default {
   title: "Thoughts",
   bank: 1,
-  count: (state) =>
-    state.thoughts.at(-1)?.number && Math.max(...state.thoughts.map((t) => t.number)),
-  mount(pane) {
-    const showCursor = onChange(() => reveal(pane, pane.querySelector("[aria-current=true]")));
+  count: (state) => Math.max(...state.thoughts.map((thought) => thought.number)),
+  mount(pane, { hands, latest }) {
+    const pick = (row) => {
+      const { list, thoughts } = latest();
+      const walksThoughts = list?.items[list.cursor].kind === "thought";
+      if (walksThoughts) hands.walk(row - thoughts.findIndex((thought) => thought.cursor));
+    };
+    const showCursor = onChange(keepInSight(pane, "[aria-current=true]"));
     const paint = onChange((thoughts) => {
       const none = empty(
         "No thoughts yet",
         "Each one that you record joins a graph here, with its branches and revisions.",
       );
-      follow(pane, () => draw(pane, thoughts.length ? graph(thoughts) : none));
+      follow(pane, () => draw(pane, thoughts.length ? graph(thoughts, pick) : none));
       showCursor(thoughts.find((thought) => thought.cursor)?.id);
     });
     return (state) => paint(state.thoughts);
