@@ -35,6 +35,7 @@ from agent_daw.settings.files import write_text
 from agent_daw.settings.load import expand
 from agent_daw.settings.model import Settings
 from agent_daw.sinks.controller import Controller, MidiSetup
+from agent_daw.takes.keeper import keep_takes
 from agent_daw.view.pads import looks
 from agent_daw.view.screen import screen
 from agent_daw.view.snapshot import snapshot
@@ -131,6 +132,7 @@ class Bridge:
                 task.add_done_callback(self._report_end)
 
             begin(self._agents.run())
+            stack.callback(keep_takes(loop, options.folder).dispose)
             if self._controller:
                 stack.callback(paint(loop, self._controller.paint).dispose)
                 begin(self._controller.run())
@@ -165,7 +167,7 @@ class Bridge:
         async def picture() -> bytes:
             shown = screen(self._loop.state, looks(self._loop.state))
             lcd = await asyncio.to_thread(importlib.import_module, "agent_daw.sinks.lcd")
-            return await asyncio.to_thread(lcd.picture, shown)
+            return bytes(await asyncio.to_thread(lcd.picture, shown))
 
         return Desk(
             token=self._token,
@@ -184,7 +186,9 @@ class Bridge:
     def _conduct(self) -> ExitStack:
         """Tell the agents what the player has selected, and what the player answers."""
         stack = ExitStack()
-        chosen = self._loop.watch(lambda state: (state.agent, state.focus and state.focus.key))
+        chosen = self._loop.watch(
+            lambda state: (state.agent, state.focus.key if state.focus else None)
+        )
         stack.callback(chosen.subscribe(lambda both: self._agents.select(*both)).dispose)
         stack.callback(self._loop.on(Answer).subscribe(self._agents.answer).dispose)
         return stack

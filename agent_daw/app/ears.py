@@ -24,7 +24,7 @@ RETRY_SECONDS = 1
 async def listening(
     instrument: Instrument, folder: Path, voice_format: str | None
 ) -> AsyncIterator[None]:
-    """Words that the journal cannot take wait in memory until it can. Drafts are final at the end."""
+    """Words that the journal cannot take wait in memory. At the end, drafts become final."""
     unsaved: deque[Heard] = deque(maxlen=MAX_UNSAVED)
     aio = asyncio.get_running_loop()
 

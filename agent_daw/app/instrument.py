@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 from loguru import logger
-from reactivex import Subject
+from reactivex import Observable, Subject
 from reactivex import operators as ops
 from reactivex.disposable import CompositeDisposable
 from reactivex.subject import BehaviorSubject
 
 from agent_daw.app import stand
-from agent_daw.app.wiring import wire
+from agent_daw.app.wiring import OWN, wire
 from agent_daw.behaviour.api import Behaviour
 from agent_daw.dispatch.dispatch import Post
 from agent_daw.flight.commands import spoken_command
 from agent_daw.journal import recall
 from agent_daw.journal.writer import Journal
-from agent_daw.pads.built_in import BUILT_IN
 from agent_daw.settings.layout import lay_out
 from agent_daw.settings.model import THOUGHTBOXES, Settings
 from agent_daw.state.events import Configure, Wake
@@ -30,13 +31,26 @@ from streams.events import Call, Draft, Gesture, Heard, Say, Utterance, replace
 from streams.timebase import Timebase, Timer
 
 
+def log_error(error: Exception) -> None:
+    """Log where it happened and not its message, which may hold dictated words."""
+    where = "".join(traceback.format_tb(error.__traceback__, -4))
+    logger.error("Internal error, {}:\n{}", type(error).__name__, where)
+
+
 class Instrument:
-    def __init__(self, settings: Settings, journal: Journal, timer: Timer) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        journal: Journal,
+        timer: Timer,
+        on_error: Callable[[Exception], None] = log_error,
+    ) -> None:
         now = timer.time()
         words = recall.buffer(journal, now, lambda text: spoken_command(text)[1])
         state = State(settings, lay_out(settings.pads), now=now, bpm=settings.clock.default_bpm)
         state = stand.resume(replace(state, buffer=words), journal)
         self.journal = journal
+        self._on_error = on_error
         self.loop = Loop(state, Timebase(timer, self._fault), self._fault)
         self._gestures: Subject[Gesture] = Subject()
         self._behaviours: BehaviorSubject[Sequence[Behaviour]] = BehaviorSubject(())
@@ -57,7 +71,7 @@ class Instrument:
         )
         for stream in streams:
             surviving = stream.pipe(ops.do_action(on_error=self._fault), ops.retry(100))
-            time.run(lambda s=surviving: self._subscriptions.add(s.subscribe(scheduler=time)))  # type: ignore[misc]
+            time.run(partial(self._subscribe, surviving))
         left = recall.unsettled(self.journal, THOUGHTBOXES)
         for call in left.calls:
             time.run(self._restoring(call, restored))
@@ -66,6 +80,9 @@ class Instrument:
                 f"{left.elsewhere} writes wait for another Thoughtbox. Start with it to send them."
             )
             loop.put(Say(note, error=True))
+
+    def _subscribe(self, stream: Observable[Any]) -> None:
+        self._subscriptions.add(stream.subscribe(scheduler=self.loop.time))
 
     def _restoring(self, call: Call, restored: Subject[Call]) -> Callable[[], None]:
         def restore() -> None:
@@ -83,7 +100,7 @@ class Instrument:
         kept = {b.name for b in behaviours if any(b is old for old in self._behaviours.value)}
         faults = {name: why for name, why in self.loop.state.faults.items() if name in kept}
         bound = tuple(pad for behaviour in behaviours for pad in behaviour.pads)
-        names = frozenset(behaviour.name for behaviour in (*BUILT_IN, *behaviours))
+        names = frozenset(behaviour.name for behaviour in (*OWN, *behaviours))
         self.loop.put(Configure(settings, bound, names, faults))
         self.loop.time.run(lambda: self._behaviours.on_next(behaviours))
 
@@ -91,7 +108,7 @@ class Instrument:
         self.loop.time.run(lambda: self._gestures.on_next(gesture))
 
     def hear(self, speech: Draft | Heard) -> bool:
-        """Journal final words, then let the rest see them. False when muted; `OSError` if unsaved."""
+        """Journal final words before anything sees them. False when muted; may raise `OSError`."""
         loop = self.loop
         if loop.state.muted:
             if isinstance(speech, Heard):
@@ -109,9 +126,7 @@ class Instrument:
         return True
 
     def _fault(self, error: Exception) -> None:
-        """Log where it happened and not its message, which may hold dictated words."""
-        where = "".join(traceback.format_tb(error.__traceback__, -4))
-        logger.error("Internal error, {}:\n{}", type(error).__name__, where)
+        self._on_error(error)
         if (now := self.loop.time.turn_began) - self._faulted_at > 1:
             self._faulted_at = now
             self.loop.put(Say(f"Internal error: {type(error).__name__}: {error}", error=True))

@@ -31,7 +31,7 @@ _LATE = ("targets.thoughtbox", "targets.server", "store.server", "store.endpoint
 
 
 def where_is(server: Server) -> Http | Stdio:
-    """The server's address with its variables filled in. Raises `SettingsError` for an unset one."""
+    """The address with its variables filled in. Raises `SettingsError` for an unset one."""
     if server.address:
         return Http(expand(server.address), {k: expand(v) for k, v in server.headers.items()})
     env = {name: expand(value) for name, value in server.env.items()}

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agent_daw import home
+from agent_daw.app.wiring import OWN
 from agent_daw.behaviour.api import Behaviour
 from agent_daw.behaviour.load import Score, load_scores
-from agent_daw.pads.built_in import BUILT_IN
 from agent_daw.settings.files import SettingsError
 from agent_daw.settings.load import config_file, load_settings
 from agent_daw.settings.model import Observatory, Server, Settings
@@ -38,10 +38,12 @@ class Sources:
         settings = load_settings(self.config)
         try:
             if self.thoughtbox:
-                mcp = settings.mcp.model_construct(gateway=Server(url=self.thoughtbox))
+                mcp = settings.mcp.model_construct(
+                    gateway=Server.model_validate({"url": self.thoughtbox})
+                )
                 settings = settings.model_copy(update={"mcp": mcp})
             if self.observatory:
-                url = Observatory(url=self.observatory).url
+                url = Observatory.model_validate({"url": self.observatory}).url
                 observatory = settings.observatory.model_copy(update={"url": url})
                 settings = settings.model_copy(update={"observatory": observatory})
         except ValueError:
@@ -53,7 +55,7 @@ class Sources:
 
     def read_behaviours(self) -> tuple[tuple[Behaviour, ...], list[str]]:
         """The last good behaviours of every file, and the faults."""
-        reserved = {behaviour.name for behaviour in BUILT_IN}
+        reserved = {behaviour.name for behaviour in OWN}
         self.scores = load_scores(self.behaviours_path, self.scores, reserved)
         good = tuple(b for score in self.scores.values() for b in score.behaviours)
         return good, [score.fault for score in self.scores.values() if score.fault]

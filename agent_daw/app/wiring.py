@@ -28,6 +28,8 @@ from operators.take_words import take_words
 from streams.clock import clock
 from streams.events import Answer, Call, Gesture, Stopped, Tick, Transport
 
+OWN = BUILT_IN
+
 
 def wire(
     loop: Loop,
@@ -45,7 +47,7 @@ def wire(
 
     intents = rx.merge(
         rx.merge(gestures.pipe(one_hit()), loop.on(Played)).pipe(resolve(loop)),
-        perform(BUILT_IN, loop, own=True),
+        perform(OWN, loop, own=True),
         perform_latest(behaviours, loop),
     )
     ready = intents.pipe(

@@ -53,7 +53,7 @@ Play = Callable[[Streams], Observable[Any]]
 
 @dataclass(frozen=True)
 class Behaviour:
-    """`pads` are its own. It also hears the pads that it plays `alongside`, which keep their job."""
+    """`pads` are its own. It also hears those that it plays `alongside`, which keep their job."""
 
     name: str
     play: Play

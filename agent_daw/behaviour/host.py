@@ -49,7 +49,7 @@ T = TypeVar("T")
 def perform(
     behaviours: Iterable[Behaviour], loop: Loop, *, own: bool = False
 ) -> Observable[object]:
-    """The behaviours' intents. One that raises is stopped, and only the instrument's `own` restart."""
+    """The behaviours' intents. One that raises stops; only the instrument's `own` restart."""
     return rx.merge(*(_perform(behaviour, loop, own) for behaviour in behaviours))
 
 
@@ -134,7 +134,7 @@ def _perform(behaviour: Behaviour, loop: Loop, own: bool) -> Observable[object]:
 
 
 def _events(intent: object, behaviour: Behaviour, loop: Loop, last: Strike | None) -> list[object]:
-    """An intent, tied to the behaviour's latest strike. It is live only in that strike's own turn."""
+    """An intent, tied to the behaviour's latest strike, and live only in that strike's turn."""
     if not isinstance(intent, Intent):
         kinds = ", ".join(kind.__name__ for kind in get_args(Intent))
         raise TypeError(f"it emitted a {type(intent).__name__}; intents are {kinds}")

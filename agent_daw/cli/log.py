@@ -43,4 +43,5 @@ def line(entry: dict[str, Any]) -> str:
         args = {name: value for name, value in entry["args"].items() if name != "sessionId"}
         shown = json.dumps(args, ensure_ascii=False) if args else ""
         status, text = entry["status"], f"{entry['operation']} {shown} {entry['detail']}".rstrip()
-    return f"{when}  {status:<9}  " + text.replace("\n", "\n" + " " * (len(when) + 13))
+    indented = text.replace("\n", "\n" + " " * (len(when) + 13))
+    return f"{when}  {status:<9}  {indented}"

@@ -80,6 +80,11 @@ def parser() -> argparse.ArgumentParser:
     connect.add_argument("--remove", action="store_true", help="take the connection out again")
     connect.add_argument("--yes", action="store_true", help="do not ask first")
 
+    init = command("init", "write a starter config, behaviour and marble test")
+    init.add_argument("folder", nargs="?", type=_path, help="default: the current folder")
+
+    command("check", "check the config and behaviours against the live servers", *_SETUP)
+    command("doctor", "check everything that playing needs, and give the fixes", *_SETUP)
     command("hook", "what a connected coding agent calls")
     command("monitor", "print MIDI messages beside their meaning")
     command("calibrate", "learn a controller's numbers")

@@ -23,7 +23,7 @@ class Unsettled:
 
 
 def unsettled(journal: Journal, stores: tuple[str, ...]) -> Unsettled:
-    """Reads that a restart cut off are cancelled here. `stores` are the targets that keep sessions."""
+    """Reads that a restart cut off are cancelled. `stores` are the targets that keep sessions."""
     calls, elsewhere = [], 0
     for row in journal.execute(_UNSETTLED + " ORDER BY id").fetchall():
         ids = codec.sentence_ids(row)

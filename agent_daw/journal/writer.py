@@ -41,7 +41,7 @@ class Journal:
             self._syncer.start()
 
     def _sync(self) -> None:
-        """Bring each write to the disk within a second, without ever making a strike wait for it."""
+        """Bring each write to the disk within a second, and never make a strike wait for that."""
         with closing(connect(self.path)) as db:
             while self._changed.wait() and not self._closing.wait(SYNC_SECONDS):
                 self._changed.clear()

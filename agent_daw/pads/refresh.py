@@ -54,6 +54,7 @@ def refresh(s: Streams) -> Observable[Call]:
     stale: Observable[str] = rx.merge(
         changes(lambda state: state.links).pipe(ops.map(lambda _: set(_READS))),
         changes(lambda state: (state.bank, state.surface(1))).pipe(ops.map(_on_show)),
+        changes(lambda state: state.session and state.session.key).map(_unread),
         changes(lambda state: state.cursor).pipe(ops.map(_paged)),
         s.events.pipe(ops.map(lambda signal: _after_signal(s.now(), signal))),
         s.all_results.pipe(ops.map(_after_write)),
@@ -93,6 +94,12 @@ def _on_show(state: State) -> set[str]:
     names = {*state.layout.walks.get(here, ()), *(slot.shelf for slot in slots)}
     health = {"health"} if any(slot.pad.call == "health" for slot in slots) else set()
     return {_FILLS[name] for name in names if name in _FILLS} | health
+
+
+def _unread(state: State) -> set[str]:
+    """A session that was entered with no call that reads it."""
+    loading = any(call.operation == "load_context" for call in state.calls.values())
+    return set() if loading else {"session.get"}
 
 
 def _paged(state: State) -> set[str]:

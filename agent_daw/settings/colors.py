@@ -33,6 +33,10 @@ def paler(color: Color, by: float) -> Color:
     return red, green, blue
 
 
+def _in_range(part: Any) -> bool:
+    return type(part) in (int, float) and 0 <= part <= 127
+
+
 def color_of(value: Any) -> Color:
     """Read `{"r", "g", "b"}`, three numbers, or a name with an optional `dim` or `bright`."""
     if isinstance(value, str):
@@ -42,9 +46,8 @@ def color_of(value: Any) -> Color:
             return {"": color, "dim": scaled(color, 0.4), "bright": paler(color, 0.2)}[shade]
     elif isinstance(value, dict) and value.keys() == {"r", "g", "b"}:
         return color_of([value["r"], value["g"], value["b"]])
-    elif isinstance(value, list | tuple) and len(value) == 3:
-        if all(type(part) in (int, float) and 0 <= part <= 127 for part in value):
-            return scaled((value[0], value[1], value[2]), 1)
+    elif isinstance(value, list | tuple) and len(value) == 3 and all(map(_in_range, value)):
+        return scaled((value[0], value[1], value[2]), 1)
     raise ValueError(
         'a colour is {"r", "g", "b"}, each from 0 to 127, or one of '
         f'{", ".join(PALETTE)}, with "dim" or "bright" after it if you like'

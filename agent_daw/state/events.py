@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from agent_daw.settings.colors import Color
 from agent_daw.settings.model import Action, Settings
 from agent_daw.settings.pads import Animation, Pad
-from agent_daw.state.model import Hold, Item, State
+from agent_daw.state.model import Hold, Item, Session, State
 from streams.events import Hit, Place, Pressure, Release
 
 
@@ -153,6 +153,23 @@ class Fault:
 @dataclass(frozen=True)
 class Restore:
     """Undo brings the erased words back."""
+
+
+@dataclass(frozen=True)
+class Forgot:
+    """These utterances are gone from the journal, and must go from sight too."""
+
+    utterances: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Resume:
+    """Return to where the player once stood."""
+
+    session: Session | None
+    stage: int
+    bank: int
+    bpm: float
 
 
 @dataclass(frozen=True)

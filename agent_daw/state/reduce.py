@@ -15,14 +15,16 @@ from agent_daw.state.events import (
     Balk,
     Configure,
     Fault,
+    Forgot,
     Lift,
     Light,
     Restore,
+    Resume,
     Select,
     Strike,
     Wake,
 )
-from agent_daw.state.model import Glow, State
+from agent_daw.state.model import Glow, Result, State
 from streams.events import (
     PPQN,
     AgentGone,
@@ -150,6 +152,18 @@ def _on_withdrawn(state: State, withdrawn: Withdrawn) -> State:
     return display.withdraw(state, withdrawn.key)
 
 
+def _on_forgot(state: State, forgot: Forgot) -> State:
+    buffer = state.buffer.without(forgot.utterances)
+    return replace(state, buffer=buffer, result=Result(), message=None, handout=None)
+
+
+def _on_resume(state: State, resume: Resume) -> State:
+    if resume.session:
+        stage = state.layout.top_stage if resume.stage > 1 else 1
+        state = replace(sessions.enter(state, resume.session), stage=max(stage, state.stage))
+    return controls.set_tempo(display.turn_to(state, resume.bank), resume.bpm)
+
+
 _REDUCERS: dict[type, Callable[[State, Any], State]] = {
     Tick: lambda state, tick: replace(state, tick=tick.n),
     Strike: _on_strike,
@@ -175,6 +189,8 @@ _REDUCERS: dict[type, Callable[[State, Any], State]] = {
     Plugged: lambda state, plugged: replace(state, device=plugged.device),
     Configure: _on_configure,
     Fault: _on_fault,
+    Forgot: _on_forgot,
+    Resume: _on_resume,
     Wake: lambda state, _: state,
 }
 

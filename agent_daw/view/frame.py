@@ -39,7 +39,7 @@ class Screen:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """Pad colours at this instant (pad 1 first, 0-127), lamps by button name, and the strip, 0-1."""
+    """Pad colours at this instant (pad 1 first, 0-127), lamps by button, and the strip, 0-1."""
 
     pads: tuple[Color, ...] = (DARK,) * 16
     lamps: Mapping[str, Lamp] = field(default_factory=dict)

@@ -27,7 +27,7 @@ def strip_position(state: State) -> int:
 
 
 def lamps(state: State) -> dict[str, Lamp]:
-    """Transport, modes and bank. Tap shows the beat, and banks 5 to 8 light in the second colour."""
+    """Transport, modes and bank. Tap shows the beat; banks 5 to 8 take the second colour."""
 
     def lamp(on: object, shade: Lamp = "on", otherwise: Lamp = "dim") -> Lamp:
         return shade if on else otherwise
