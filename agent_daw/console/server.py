@@ -69,7 +69,7 @@ def _application(desk: Desk, feed: Feed) -> web.Application:
         text = read_text(await request.read(), request.charset)
         is_json = request.content_type.endswith(("/json", "+json"))
         return web.json_response(
-            ear.take(read_words(read_json(text) if is_json else {"text": text}))
+            ear.take_posted(read_words(read_json(text) if is_json else {"text": text}))
         )
 
     async def play(request: web.Request) -> web.Response:

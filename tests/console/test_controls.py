@@ -182,11 +182,19 @@ async def test_a_composition_is_never_cut_short(page, desk):
     assert desk.heard == ["日本"]
 
 
-async def test_a_strike_on_the_controller_commits_the_box(page, desk):
+@pytest.mark.parametrize(("head_start", "heard"), [(1000, ["no", "w"]), (0, ["now"])])
+async def test_a_controllers_strike_commits_only_typing_that_came_before_it(
+    page, desk, head_start, heard
+):
     await page.clock.pause_at(3600)
-    await page.keyboard.type("no pause yet")
-    desk.show(waiting=[{"key": "k", "label": "Record", "phase": "listening"}])
-    assert await until(lambda: desk.heard) == ["no pause yet"]
+    await page.keyboard.type("no")
+    await page.clock.run_for(head_start)
+    desk.show(draft="no", inbox=1, waiting=[{"key": "k", "label": "Record", "phase": "listening"}])
+    await expect(page).to_have_title("(1) Agent DAW")
+    await page.clock.run_for(500)
+    await page.keyboard.type("w\n")
+    await expect(page.locator("#box")).to_have_value("")
+    assert desk.heard == heard
 
 
 async def test_words_that_were_not_saved_stay_in_the_box(page, desk):

@@ -8,7 +8,7 @@ from loguru import logger
 from agent_daw.console import serve
 from agent_daw.console.messages import MAX_BYTES, BadMessage, read_gestures, read_json, read_words
 from streams.events import Button, Draft, Hit, Pressure, Release, Slide, Turn
-from tests.console.stand_in import AGENT, PLAYER, TOKEN, StandIn
+from tests.console.stand_in import AGENT, PLAYER, TOKEN, StandIn, until
 
 JSON = {"Content-Type": "application/json"}
 PRIVATE = ["POST /input", "GET /state", "HEAD /state", "GET /lcd.png", "GET /ws", "GET /extra"]
@@ -96,9 +96,11 @@ async def test_json_sent_as_plain_text_is_words(http, stand_in):
     assert stand_in.heard == ['{"text": "hi"}']
 
 
-async def test_a_draft_is_shown_and_not_journalled(http, stand_in):
+async def test_an_abandoned_draft_lapses_and_is_never_journalled(http, stand_in, monkeypatch):
+    monkeypatch.setattr("agent_daw.console.ear.DRAFT_LIFE", 0.01)
     await http.post("/voice", json={"text": "half a", "final": False})
-    assert stand_in.speech == [Draft("half a")]
+    await until(lambda: len(stand_in.speech) == 2)
+    assert stand_in.speech == [Draft("half a"), Draft("")]
 
 
 @pytest.mark.parametrize(

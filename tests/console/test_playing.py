@@ -94,8 +94,6 @@ async def test_the_keyboard_alone_records_branches_and_answers_a_prompt(page, br
 async def test_a_controllers_strike_takes_the_words_in_the_box(page, bridge):
     bridge.open_session("A title.")
     await open_console(page, bridge)
-    await page.clock.install(time=0)
-    await page.clock.pause_at(3600)
     await page.keyboard.type("typed with no pause")
     bridge.until(lambda state: state["draft"] == "typed with no pause")
     assert [thought["text"] for thought in bridge.play(1)["thoughts"]] == ["typed with no pause"]

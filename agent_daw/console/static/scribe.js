@@ -2,6 +2,7 @@
 
 const PAUSE_MS = 1200;
 const MID_SENTENCE_PAUSE_MS = 4000;
+const STRIKE_PAUSE_MS = 250;
 const MAX_CHARACTERS = 100_000;
 const SENTENCE_END = /(?:[!?…。！？]|\D\.)["'”’)]*\s*$/u;
 
@@ -16,6 +17,7 @@ export class Scribe {
   #composing = false;
   #overdue = false;
   #timer = 0;
+  #began = 0;
   #listening = new Set();
 
   constructor(box, link, say) {
@@ -23,6 +25,9 @@ export class Scribe {
     const saved = JSON.parse(sessionStorage.getItem("draft"));
     if (saved?.value) [box.value, this.#id, this.#sent] = [saved.value, saved.id, saved.sent];
 
+    box.addEventListener("beforeinput", () => {
+      if (!this.#unsent().trim()) this.#began = performance.now();
+    });
     box.addEventListener("input", (event) => this.#typed(event.data?.length === 1));
     box.addEventListener("compositionstart", () => (this.#composing = true));
     box.addEventListener("compositionend", () => {
@@ -40,7 +45,7 @@ export class Scribe {
     link.on("status", (status) => status === "up" && this.#resend());
     link.on("receipt", (receipt) => this.#received(receipt));
     link.on("error", ({ id, final }) => final && this.#forget(id));
-    link.on("state", ({ waiting }) => this.#watch(waiting));
+    link.on("state", (state) => this.#watch(state));
   }
 
   /** Sends what has been typed as final words. In mid-composition it waits for the end of that. */
@@ -63,15 +68,25 @@ export class Scribe {
     this.#send({ id: this.#id, text, final: false });
     if (this.#composing) return;
     // Dictation arrives in whole words. Single keys may have stopped in the middle of one.
-    const pause = byKey && !SENTENCE_END.test(text.slice(-80)) ? MID_SENTENCE_PAUSE_MS : PAUSE_MS;
+    this.#commitIn(byKey && !SENTENCE_END.test(text.slice(-80)) ? MID_SENTENCE_PAUSE_MS : PAUSE_MS);
+  }
+
+  #commitIn(pause) {
+    clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.commit(), pause);
   }
 
-  /** A strike on a controller reaches the page as a hit that listens. */
-  #watch(waiting) {
+  /**
+   * A strike on a controller reaches the page as a hit that listens, and cuts the pause short.
+   * Not so for typing that began with the strike, or that carries on through it.
+   */
+  #watch({ waiting, draft }) {
     const keys = waiting.filter((hit) => hit.phase === "listening").map((hit) => hit.key);
-    if (keys.some((key) => !this.#listening.has(key))) this.commit();
+    const struck = keys.some((key) => !this.#listening.has(key));
     this.#listening = new Set(keys);
+    if (struck && draft && performance.now() - this.#began > STRIKE_PAUSE_MS) {
+      this.#commitIn(STRIKE_PAUSE_MS);
+    }
   }
 
   #send({ text, ...rest }) {

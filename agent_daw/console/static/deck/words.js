@@ -15,6 +15,7 @@ function split(passage) {
 export function words({ hands }) {
   const pane = $("#passages");
   const sentence = ({ text, state }) => [h(`${TAGS[state] ?? "span"}.${state}`, {}, text), " "];
+  new ResizeObserver(() => (pane.scrollTop = pane.scrollHeight)).observe(pane);
   const showSelection = onChange(keepInSight(pane, "mark"));
 
   const paint = onChange((passages, draft, taken) => {

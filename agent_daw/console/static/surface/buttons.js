@@ -26,7 +26,8 @@ export const BUTTONS = {
   encoder_push: ["Push", "Select or confirm; with Shift, go back or decline"],
 };
 
-export const hintOf = (control, text) => `${text} · ${MODIFIER}+${keyOf(control)}`;
+export const hintOf = (control, text) =>
+  `${text.replace(/\.$/, "")} · ${MODIFIER}+${keyOf(control)}`;
 
 export function button(name, state, hands, ...face) {
   const [label, does, mode] = BUTTONS[name];
