@@ -14,7 +14,7 @@ from agent_daw.settings.pads import GATEWAYS, Pad, Section
 from streams.events import BUTTONS, THOUGHTBOX
 
 THOUGHTBOXES = (THOUGHTBOX, "hub", "observability")
-OWN_TARGETS = (*THOUGHTBOXES, "flight", "agents")
+OWN_TARGETS = (*THOUGHTBOXES, "flight", "agents", "takes")
 
 Action = Literal[
     "none", "play", "stop", "record", "overdub", "shift", "erase", "main", "earlier_pads",
@@ -23,7 +23,7 @@ Action = Literal[
     "bank_8", "select", "back", "next_item", "previous_item", "scroll_down", "scroll_up", "widen",
     "narrow", "increase", "decrease", "faster", "slower",
 ]  # fmt: skip
-Context = Literal["erase", "held", "list", "value", "idle"]
+Context = Literal["erase", "held", "boot", "list", "value", "idle"]
 MidiNumber = Annotated[int, Field(ge=0, le=127)]
 
 

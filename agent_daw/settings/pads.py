@@ -15,6 +15,7 @@ GATEWAYS = ("thoughtbox_gateway", "thoughtbox_hub", "observability_gateway")
 Animation = Literal["solid", "pulse", "flash"]
 Source = Literal["fromVoice", "fromEncoder", "fromTouchStrip", "fromPressure", "dynamic"]
 Temporal = Literal["oneshot", "sustained", "loop"]
+Part = Literal["passage", "title", "slug", "rest", "bare"]
 
 _PART = {"type": "integer", "minimum": 0, "maximum": 127}
 _RGB = {"type": "object", "properties": dict.fromkeys("rgb", _PART), "required": list("rgb")}
@@ -70,6 +71,9 @@ class Play(Section):
     optional: tuple[str, ...] = Field((), description="Arguments that may go unfilled.")
     values: dict[str, Annotated[tuple[Any, ...], Field(min_length=1, max_length=128)]] = Field(
         {}, description="For an argument, the values that its source chooses among."
+    )
+    spoken: dict[str, Part] = Field(
+        {}, description="For an argument from the voice, which part of the words it takes."
     )
     confirm: bool = Field(False, description="Ask before each call.")
     color: PadColor = PALETTE["white"]
