@@ -1,16 +1,38 @@
 """The public names of `agent_daw`."""
 
+from reactivex import Observable
+
 from agent_daw.behaviour.api import Beat, Behaviour, Intent, Streams, plays
 from agent_daw.behaviour.arguments import call_for
-from agent_daw.state.events import Arm, Fire, Lift, Light, Press, Select, Strike
+from agent_daw.state.events import Arm, Cue, Fire, Lift, Light, Press, Select, Strike
 from agent_daw.state.model import State
 from operators.chord_window import chord_window
+from operators.euclid import euclid
 from operators.follow import follow
+from operators.keyword import keyword
 from operators.loop_repeat import loop_repeat
 from operators.newest_wins import newest_wins
+from operators.on_beat import on_beat
 from operators.pressure_to_param import pressure_to_param
 from operators.quantize import quantize
-from streams.events import WORDS, Call, Refused, Say, Signal, Slide, Spoken, Tick, Turn, Utterance
+from operators.touches import Touch, touches
+from streams.events import (
+    WORDS,
+    Call,
+    Hit,
+    Pressure,
+    Refused,
+    Release,
+    Say,
+    Signal,
+    Slide,
+    Spoken,
+    Tick,
+    Tool,
+    Turn,
+    Unknown,
+    Utterance,
+)
 
 __all__ = [
     "WORDS",
@@ -18,12 +40,17 @@ __all__ = [
     "Beat",
     "Behaviour",
     "Call",
+    "Cue",
     "Fire",
+    "Hit",
     "Intent",
     "Lift",
     "Light",
+    "Observable",
     "Press",
+    "Pressure",
     "Refused",
+    "Release",
     "Say",
     "Select",
     "Signal",
@@ -33,14 +60,21 @@ __all__ = [
     "Streams",
     "Strike",
     "Tick",
+    "Tool",
+    "Touch",
     "Turn",
+    "Unknown",
     "Utterance",
     "call_for",
     "chord_window",
+    "euclid",
     "follow",
+    "keyword",
     "loop_repeat",
     "newest_wins",
+    "on_beat",
     "plays",
     "pressure_to_param",
     "quantize",
+    "touches",
 ]

@@ -31,7 +31,7 @@ def follow(results: Observable[Call]) -> Operator[Call, Call]:
             else:
                 run.complete()
 
-        run.on(results, lambda result: answered or answered.append(result))
+        run.on(results.take(1), answered.append)
         run.on(calls.pipe(newest_wins(results)), send, run.complete)
 
     return operator(start)

@@ -14,6 +14,7 @@ def quantize(
     clock: Observable[Clock],
     grid: Grid | Callable[[A], Grid] = "beat",
     drop: Observable[Callable[[A], bool]] | None = None,
+    grace: Callable[[A], float] = lambda _: GRACE,
 ) -> Operator[A, A]:
     """Hold each hit until the next line of its grid: `immediate`, `beat`, `bar` or `4bar`.
 
@@ -23,7 +24,7 @@ def quantize(
 
     A hit up to 30 ms after a line is on it, and leaves at once, as every hit does while the clock
     is stopped. Stopping parks the hits that wait, and starting releases them. A test sent on
-    `drop` discards the waiting hits that pass it.
+    `drop` discards the waiting hits that pass it. `grace` can give a hit other than 30 ms.
     """
 
     def start(hits: Observable[A], run: Run[A]) -> None:
@@ -40,7 +41,7 @@ def quantize(
         def hit(value: A) -> None:
             every = GRID_TICKS[grid(value) if callable(grid) else grid]
             late = run.now() - last_line.get(every, float("-inf"))
-            if not every or not last_line or late <= GRACE + 1e-6:
+            if not every or not last_line or late <= grace(value) + 1e-6:
                 run.emit(value)
             else:
                 waiting.append((every, value))

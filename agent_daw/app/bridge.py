@@ -35,7 +35,7 @@ from agent_daw.settings.files import write_text
 from agent_daw.settings.load import expand
 from agent_daw.settings.model import Settings
 from agent_daw.sinks.controller import Controller, MidiSetup
-from agent_daw.takes.keeper import keep_takes
+from agent_daw.takes.keeper import Keeper
 from agent_daw.view.pads import looks
 from agent_daw.view.screen import screen
 from agent_daw.view.snapshot import snapshot
@@ -55,6 +55,7 @@ class Options:
     voice_format: str | None = None
     browser: bool = True
     midi: bool = True
+    resume: bool = False
 
 
 def run(options: Options) -> None:
@@ -102,7 +103,8 @@ class Bridge:
         self._agents = Agents(
             launches, loop.put, lambda: servers_for(self._port, self._agent_token, url), folder
         )
-        self._rack = Rack(loop, journal, folder, {"agents": self._agents}, [])
+        self._takes = Keeper(loop, folder)
+        self._rack = Rack(loop, journal, folder, {"agents": self._agents, "takes": self._takes}, [])
         self._setup = MidiSetup.of(settings, folder)
         self._controller = Controller(self._setup, self._from_device) if options.midi else None
 
@@ -132,7 +134,7 @@ class Bridge:
                 task.add_done_callback(self._report_end)
 
             begin(self._agents.run())
-            stack.callback(keep_takes(loop, options.folder).dispose)
+            begin(self._takes.run())
             if self._controller:
                 stack.callback(paint(loop, self._controller.paint).dispose)
                 begin(self._controller.run())

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from reactivex import abc
-from reactivex import operators as ops
 
 from agent_daw.state.events import Wake
 from agent_daw.state.loop import Loop
@@ -24,8 +23,6 @@ def paint(loop: Loop, show: Callable[[Frame], None]) -> abc.DisposableBase:
         show(frame(state, pads))
         return next_change(state, pads)
 
-    return (
-        loop.settled()
-        .pipe(ops.filter(lambda state: state.device is not None), ops.map(draw), wake_at())
-        .subscribe(lambda _: loop.put(Wake()), scheduler=loop.time)
-    )
+    plugged = loop.settled().filter(lambda state: state.device is not None)
+    steps = plugged.map(draw).pipe(wake_at())
+    return steps.subscribe(lambda _: loop.put(Wake()), scheduler=loop.time)

@@ -7,7 +7,6 @@ from typing import Any
 
 import reactivex as rx
 from reactivex import Observable
-from reactivex import operators as ops
 
 from agent_daw.behaviour.api import Behaviour
 from agent_daw.behaviour.host import perform, perform_latest
@@ -17,8 +16,11 @@ from agent_daw.dispatch.vet import vet
 from agent_daw.journal.writer import Journal
 from agent_daw.pads.built_in import BUILT_IN
 from agent_daw.pads.resolve import resolve
-from agent_daw.state.events import Played
+from agent_daw.state.events import Act, Cue, Played
 from agent_daw.state.loop import Loop
+from agent_daw.takes.pads import take
+from agent_daw.takes.player import grace_of, play_takes
+from agent_daw.takes.recorder import record_takes
 from operators.chord_window import chord_window
 from operators.confirm import confirm
 from operators.fill_words import fill_words
@@ -26,9 +28,9 @@ from operators.one_hit import one_hit
 from operators.quantize import quantize
 from operators.take_words import take_words
 from streams.clock import clock
-from streams.events import Answer, Call, Gesture, Stopped, Tick, Transport
+from streams.events import Answer, Call, Gesture, Grid, Stopped, Tick, Transport
 
-OWN = BUILT_IN
+OWN = (*BUILT_IN, take)
 
 
 def wire(
@@ -42,42 +44,38 @@ def wire(
 ) -> Observable[Any]:
     """Everything that happens, on its way into `loop`. Subscribe with the loop's timebase."""
     transport = loop.watch(lambda state: Transport(state.running, state.bpm))
-    ticks = clock(transport, loop.time, lead).pipe(ops.do_action(loop.put))
-    ended = loop.on(Call).pipe(ops.filter(lambda call: call.ended), ops.share())
+    ticks = rx.merge(loop.on(Tick), loop.on(Stopped))
+    words = loop.watch(lambda state: state.buffer)
+    holds = loop.watch(lambda state: state.held).map(lambda held: {h.id for h in held.values()})
+    ended = loop.on(Call).filter(lambda call: call.ended).share()
 
     intents = rx.merge(
         rx.merge(gestures.pipe(one_hit()), loop.on(Played)).pipe(resolve(loop)),
         perform(OWN, loop, own=True),
         perform_latest(behaviours, loop),
+        loop.on(Act).pipe(record_takes(loop)),
+        loop.on(Cue).pipe(play_takes(loop)),
     )
-    ready = intents.pipe(
+    calls = intents.pipe(
         onward("struck", loop, journal),
-        take_words(
-            loop.watch(lambda state: state.buffer),
-            loop.watch(lambda state: state.held).pipe(
-                ops.map(lambda h: {x.id for x in h.values()})
-            ),
-            lambda: loop.state.settings.voice.timeout / 1000,
-            ended,
-        ),
+        take_words(words, holds, lambda: loop.state.settings.voice.timeout / 1000, ended),
         fill_words(),
         vet(loop, ended),
         onward("struck", loop, journal),
         confirm(loop.on(Answer), ended),
-        ops.merge(second_tries(loop)),
-        onward("waiting", loop, journal),
     )
-    results = rx.merge(ready, restored).pipe(
-        quantize(rx.merge(loop.on(Tick), loop.on(Stopped)), _grid, ended.pipe(ops.map(_same))),
+    journalled = rx.merge(calls, second_tries(loop)).pipe(onward("waiting", loop, journal))
+    results = rx.merge(journalled, restored).pipe(
+        quantize(ticks, _grid, ended.map(_same), lambda call: grace_of(call, loop.state)),
         chord_window(loop.time.settled),
         dispatch(post, journal, loop, ended),
         onward(None, loop, journal),
     )
-    return rx.merge(results, ticks)
+    return rx.merge(results, clock(transport, loop.time, lead).do_action(loop.put))
 
 
-def _grid(call: Call) -> Any:
-    return call.quantize
+def _grid(call: Call) -> Grid:
+    return call.quantize or "immediate"
 
 
 def _same(call: Call) -> Callable[[Call], bool]:

@@ -10,11 +10,24 @@ from reactivex import Observable
 
 from agent_daw.settings.colors import Color
 from agent_daw.settings.pads import Pad
-from agent_daw.state.events import Arm, Fire, Lift, Light, Press, Select, Strike
+from agent_daw.state.events import Arm, Cue, Fire, Lift, Light, Press, Select, Strike
 from agent_daw.state.model import State
-from streams.events import Call, Clock, Say, Signal, Slide, Tick, Turn, Utterance
+from operators.touches import Kind, Touch, touches
+from streams.events import (
+    Call,
+    Clock,
+    Gesture,
+    Hit,
+    Pressure,
+    Say,
+    Signal,
+    Slide,
+    Tick,
+    Turn,
+    Utterance,
+)
 
-Intent = Call | Light | Say | Fire | Arm | Select
+Intent = Call | Light | Say | Fire | Arm | Select | Cue
 
 
 class Beat(NamedTuple):
@@ -46,6 +59,42 @@ class Streams:
     events: Observable[Signal]
     state: Observable[State]
     now: Callable[[], State]
+
+    @property
+    def taps(self) -> Observable[Strike]:
+        """The hits that turn out to be neither half of a double tap nor a long press."""
+        return self._touched("tap")
+
+    @property
+    def double_taps(self) -> Observable[Strike]:
+        """The second of two hits on one pad within 300 ms."""
+        return self._touched("double")
+
+    @property
+    def long_presses(self) -> Observable[Strike]:
+        """The hits whose pad is still down after 500 ms, at that moment."""
+        return self._touched("long")
+
+    def weight(self, hit: Strike) -> Observable[Gesture]:
+        """One hit's velocity, then its pressure until it ends: what `pressure_to_param` takes."""
+        return (
+            self.pressure.filter(lambda press: press.hold.id == hit.hold.id)
+            .map(lambda press: Pressure(press.pad, press.value))
+            .take_until(self.releases.filter(lambda lift: lift.hold.id == hit.hold.id))
+            .start_with(Hit(hit.pad, hit.velocity))
+        )
+
+    def answers(self, operation: str) -> Observable[Call]:
+        """Its own calls of one operation that have succeeded."""
+        return self.results.filter(lambda call: call.ok and call.operation == operation)
+
+    def signals(self, *types: str) -> Observable[Signal]:
+        """The events of these types."""
+        return self.events.filter(lambda signal: signal.type in types)
+
+    def _touched(self, kind: Kind) -> Observable[Strike]:
+        told: Observable[Touch[Strike]] = self.hits.pipe(touches(self.releases))
+        return told.filter(lambda touch: touch.kind == kind).map(lambda touch: touch.hit)
 
 
 Play = Callable[[Streams], Observable[Any]]

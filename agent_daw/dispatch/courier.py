@@ -87,4 +87,5 @@ class Courier:
             if link and link.status != "connecting":
                 return None
             with suppress(TimeoutError):
-                return await asyncio.wait_for(target.ready(), 0.1)
+                await asyncio.wait_for(target.ready(), 0.1)
+                return

@@ -125,7 +125,8 @@ def _irreversible(call: Call, state: State) -> str:
             and other.operation == "notebook.update_cell"
             and other.args.get("cellId") == cell
         ]
-        return f"Run this code on the server?\n{edits[-1] if edits else named('cells', cell, 'content')}"
+        code = edits[-1] if edits else named("cells", cell, "content")
+        return f"Run this code on the server?\n{code}"
     if call.operation == "notebook.install_deps":
         return f"Install these packages on the server?\n{args.get('packages', '')}"
     return ""

@@ -30,7 +30,7 @@ def agent(s: Streams) -> Observable[Intent]:
         if state.erase != "up" and strike.live:
             if item.id not in state.agents:
                 return Say(
-                    f"{item.title} is known only through the hub, which cannot interrupt.", True
+                    f"{item.title} is in the hub, which cannot interrupt.", True
                 )
             return Call("interrupt", {"agent": item.id}, "agents", "immediate", label="Interrupt")
         if strike.shift:

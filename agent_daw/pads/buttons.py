@@ -108,7 +108,7 @@ def _opening(item: Item) -> tuple[str, dict[str, object]]:
 
 
 def _undo(state: State) -> object:
-    for call in reversed(state.calls.values()):
+    for call in reversed(list(state.calls.values())):
         if call.phase in ("listening", "asking", "waiting", "held") and call.memo is None:
             return call.at("cancelled", "Undone.")
     if state.buffer.last_erased:

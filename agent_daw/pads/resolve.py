@@ -49,6 +49,8 @@ def _meaning(gesture: Gesture | Played, state: State, now: float) -> list[object
 
 def _strike(hit: Hit, played: Played, state: State, now: float) -> Strike | Balk:
     place, velocity, fixed = state.place(hit.pad, played.bank), hit.velocity, False
+    if played.surface is not None and played.surface < state.stage:
+        place = place._replace(surface=played.surface)
     if not played.hand and state.spread:
         place, velocity, fixed = state.spread, hit.pad * 8 - 1, True
     elif not played.hand and state.full_level:
@@ -56,5 +58,5 @@ def _strike(hit: Hit, played: Played, state: State, now: float) -> Strike | Balk
     shown = face(state, place, played.shift)
     if shown.reason or shown.mapping is None:
         return Balk(place, shown.reason)
-    hold = Hold(state.serial + 1, place, shown.mapping, fixed)
+    hold = Hold(state.serial + 1, place, shown.mapping, fixed, played.on_beat)
     return Strike(hold, (played.hand, hit.pad), velocity, played.shift, shown.item, now, state)

@@ -20,6 +20,8 @@ class Played:
     hand: str
     bank: int | None = None
     shift: bool = False
+    surface: int | None = None
+    on_beat: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,15 @@ class Select:
 
     agent: str
     live: bool = False
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Play the take in a slot, or `record` into it. The player's own `strike` also stops it."""
+
+    slot: int
+    record: bool = False
+    strike: Strike | None = None
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,9 @@ def face(state: State, place: Place, shift: bool = False) -> Face:
     reason = _why_dark(state, pad)
     if slot.shelf and item is None:
         return Face(pad, "", None, reason or f"No {slot.shelf.removesuffix('s')} is here yet.")
+    if pad.behaviour == "take":
+        take = state.deck.takes.get(pad.args.get("slot", pad.pad))
+        return Face(pad, take.name if take else pad.label or "Empty", None, reason)
     return Face(pad, item.title if item else pad.label or pad.call, item, reason)
 
 
@@ -78,5 +81,6 @@ def _why_dark(state: State, pad: Pad) -> str:
     server = state.settings.servers.get(pad.target)
     tool = tool_of(state, pad.target, pad.call) if server else None
     if server and tool and (missing := unfilled(pad, tool, server)):
-        return f'{tool.name} needs {", ".join(missing)}. Give it in the pad\'s "args", or the server\'s "defaults".'
+        fix = 'Give it in the "args" of the pad, or the "defaults" of the server.'
+        return f"{tool.name} needs {', '.join(missing)}. {fix}"
     return ""

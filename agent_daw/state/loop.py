@@ -28,7 +28,8 @@ class Loop:
         self._on_fault = on_fault
         self._events: Subject[object] = Subject()
         self._kinds: dict[type, Subject[Any]] = defaultdict(Subject)
-        self._events.pipe(ops.scan(self._fold, (None, state))).subscribe(self._offer)
+        seed: tuple[object, State] = (None, state)
+        self._events.pipe(ops.scan(self._fold, seed)).subscribe(self._offer)
 
     def put(self, event: object) -> None:
         """Play an event now or, in the middle of a turn, as soon as the present step is done."""

@@ -10,6 +10,7 @@ from agent_daw.settings.colors import Color
 from agent_daw.settings.layout import Layout
 from agent_daw.settings.model import Settings
 from agent_daw.settings.pads import Animation, Pad
+from agent_daw.state.deck import Deck
 from streams.events import AgentSeen, Buffer, Call, Link, NumberOf, Place, Prompt, SentenceId
 
 PROMPT_DELAY = 0.5
@@ -41,12 +42,16 @@ class Session:
 
 @dataclass(frozen=True)
 class Hold:
-    """A pad that is down. Its level is `fixed` when Full Level or 16 Level set it."""
+    """A pad that is down. Its level is `fixed` when Full Level or 16 Level set it.
+
+    A take's hit knows whether it was `on_beat` when first played, whatever the tempo is now.
+    """
 
     id: int
     place: Place
     mapping: Pad
     fixed: bool = False
+    on_beat: bool | None = None
 
     @property
     def pad(self) -> int:
@@ -132,6 +137,8 @@ class State:
     slots: Mapping[str, tuple[str | None, ...]] = field(default_factory=dict)
     found: tuple[Item, ...] = ()
     cursor: Item | None = None
+
+    deck: Deck = field(default_factory=Deck)
 
     # The display.
     showing: Literal["words", "result", "list", "message", "value"] = "words"

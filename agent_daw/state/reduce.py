@@ -9,6 +9,7 @@ from agent_daw.settings.colors import PALETTE, color_of, paler
 from agent_daw.settings.layout import lay_out
 from agent_daw.settings.tools import tool_pads
 from agent_daw.state import agents, calls, controls, display, sessions
+from agent_daw.state.deck import Playing, Recording, Shelved
 from agent_daw.state.events import (
     Act,
     Arm,
@@ -152,6 +153,10 @@ def _on_withdrawn(state: State, withdrawn: Withdrawn) -> State:
     return display.withdraw(state, withdrawn.key)
 
 
+def _on_deck(state: State, news: Shelved | Recording | Playing) -> State:
+    return replace(state, deck=state.deck.after(news))
+
+
 def _on_forgot(state: State, forgot: Forgot) -> State:
     buffer = state.buffer.without(forgot.utterances)
     return replace(state, buffer=buffer, result=Result(), message=None, handout=None)
@@ -191,6 +196,7 @@ _REDUCERS: dict[type, Callable[[State, Any], State]] = {
     Fault: _on_fault,
     Forgot: _on_forgot,
     Resume: _on_resume,
+    **dict.fromkeys((Shelved, Recording, Playing), _on_deck),
     Wake: lambda state, _: state,
 }
 

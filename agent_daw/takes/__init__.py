@@ -1,0 +1,1 @@
+"""Takes: performances recorded from the pads, kept in slots, and played again."""

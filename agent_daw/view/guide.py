@@ -40,6 +40,10 @@ def next_step(state: State) -> Step:
         return Step("Speak or type: the pad is waiting for your words.")
     if "waiting" in phases and not state.running:
         return Step("Hits are parked. Play sends them, and Stop cancels them.", button="play")
+    if state.deck.mode:
+        return Step("Recording a take. Play the pads, then press Stop.", button="stop")
+    if state.deck.draft and state.bank == 6:
+        return Step("Say a name if you like, then strike an empty pad to keep the take.")
     if state.bank == 7 and not shelves.shelf(state, "agents"):
         return Step(
             "No agent is here yet. Run `agent-daw connect claude`, or list agents in the config."

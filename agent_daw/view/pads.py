@@ -9,6 +9,7 @@ from agent_daw.settings.colors import PALETTE, Color, paler, scaled
 from agent_daw.settings.pads import Animation
 from agent_daw.state.faces import Face, face
 from agent_daw.state.model import State
+from agent_daw.view import takes
 from streams.events import PADS, PPQN, Call, Place
 
 BLINK_SECONDS = 0.1
@@ -76,12 +77,14 @@ def _look(state: State, place: Place, call: Call | None, held: bool) -> Look:
         look.color, look.animation = paler(own, 0.35), "solid"
     if call:
         look.phase, look.reason = phase_of(state, call), call.detail
-        look.color, look.animation = {
+        waiting: tuple[Color, Animation] = (PALETTE["amber"], "pulse")
+        phases: dict[str, tuple[Color, Animation]] = {
             "listening": (paler(own, 0.6), "pulse"),
             "asking": (PALETTE["amber"], "flash"),
             "sent": (paler(own, 0.6), "solid"),
             "unknown": (PALETTE["magenta"], "pulse"),
-        }.get(call.phase, (PALETTE["amber"], "pulse"))
+        }
+        look.color, look.animation = phases.get(call.phase, waiting)
     if life:
         look.reason = look.reason or life.reason
         if state.now < life.until:
@@ -108,6 +111,8 @@ def _at_rest(state: State, place: Place) -> Look:
         look.color, look.armed = paler(pad.color, 0.4), True
     elif pad.behaviour == "marker" and state.marker == pad.args.get("marker"):
         look.color, look.animation, look.armed = paler(pad.color, 0.5), "pulse", True
+    elif pad.behaviour == "take":
+        look.color, look.animation = takes.look(state.deck, pad)
     elif pad.operation == "health":
         down = link is not None and link.status == "down"
         look.color = _HEALTH.get("unhealthy" if down else state.health, pad.color)

@@ -29,6 +29,7 @@ def counts(state: State) -> str:
     parts = (
         f"T:{total} B:{len(session.forks) if session else 0} A:{agents}",
         "MUTED" * state.muted,
+        "REC" if state.deck.mode else "",
         f"{state.marker}|" if state.marker else "",
         f"…{waiting}" if waiting else "",
         f"!{len(state.prompts)}" if state.prompts else "",

@@ -11,6 +11,7 @@ from agent_daw.state.faces import face
 from agent_daw.state.lines import clip
 from agent_daw.state.model import PROMPT_DELAY, Item, State
 from agent_daw.view import screen as lcd
+from agent_daw.view import takes
 from agent_daw.view.guide import next_step
 from agent_daw.view.pads import Look, lit, looks, phase_of
 from agent_daw.view.surface import lamps, strip_position
@@ -58,6 +59,8 @@ def snapshot(state: State) -> dict[str, Any]:
             "noteRepeat": state.note_repeat,
             "fullLevel": state.full_level,
             "sixteenLevel": state.spread is not None,
+            "record": state.deck.mode == "record",
+            "overdub": state.deck.mode == "overdub",
         },
         "pads": [_pad(state, look) for look in pads],
         "waiting": [
@@ -80,6 +83,7 @@ def snapshot(state: State) -> dict[str, Any]:
             for link in state.links.values()
         ],
         "device": state.device,
+        "takes": takes.rolls(state.deck),
         "agents": [_agent(state, item) for item in shelves.shelf(state, "agents")],
     }
 

@@ -47,7 +47,8 @@ def lamps(state: State) -> dict[str, Lamp]:
         "mute": lamp(state.muted, "alert"),
         "inbox": lamp(state.prompts, "alert", "off"),
         "tap": lamp(on_beat, "alert" if state.tick % BAR < PPQN else "on"),
-        **dict.fromkeys(("undo", "bank_prev", "bank_next", "record", "overdub", *keys), "dim"),
+        **dict.fromkeys(("undo", "bank_prev", "bank_next", *keys), "dim"),
+        **{mode: lamp(state.deck.mode == mode, "alert") for mode in ("record", "overdub")},
         keys[(state.bank - 1) % 4]: lamp(state.bank > 4, "alert", "on"),
     }
 

@@ -1,0 +1,88 @@
+"""The takes: those in slots, the one being recorded, and those that play."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from streams.events import Grid, replace
+
+Mode = Literal["record", "overdub"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A recorded hit. `aftertouch` is spread evenly over its `duration`, in ticks.
+
+    `surface` is set when the pad was one of an earlier stage's, shown by Shift + Main. `on_beat`
+    says whether it came within the grace after a beat, where its tick alone would say otherwise.
+    """
+
+    tick: int
+    bank: int
+    pad: int
+    velocity: int
+    duration: int = 0
+    aftertouch: tuple[int, ...] = ()
+    shift: bool = False
+    surface: int | None = None
+    on_beat: bool | None = None
+
+
+@dataclass(frozen=True)
+class Take:
+    """It starts on a line of `grid`, so each hit meets its own grid as it did at first."""
+
+    id: str
+    name: str
+    events: tuple[Note, ...]
+    length_ticks: int
+    bpm_recorded: float
+    created_at: str = ""
+    grid: Grid = "beat"
+
+
+@dataclass(frozen=True)
+class Shelved:
+    """The takes on disk, by slot."""
+
+    takes: Mapping[int, Take]
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The take that has no slot yet, and whether hits still join it."""
+
+    draft: Take | None
+    mode: Mode | None = None
+    into: int | None = None
+
+
+@dataclass(frozen=True)
+class Playing:
+    slots: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Deck:
+    """`latest` is the slot last saved or played, which Overdub adds to when there is no draft."""
+
+    takes: Mapping[int, Take] = field(default_factory=dict)
+    draft: Take | None = None
+    mode: Mode | None = None
+    into: int | None = None
+    playing: frozenset[int] = frozenset()
+    latest: int | None = None
+
+    def after(self, news: Shelved | Recording | Playing) -> Deck:
+        if isinstance(news, Recording):
+            return replace(self, draft=news.draft, mode=news.mode, into=news.into)
+        if isinstance(news, Playing):
+            latest = min(news.slots - self.playing, default=self.latest)
+            return replace(self, playing=news.slots, latest=latest)
+        draft = None if self.mode else self.draft
+        for slot, take in news.takes.items():
+            if draft and take.id == draft.id:
+                return replace(self, takes=news.takes, draft=None, into=None, latest=slot)
+        return replace(self, takes=news.takes)

@@ -1,0 +1,40 @@
+"""The takes' pads."""
+
+from __future__ import annotations
+
+from reactivex import Observable
+
+from agent_daw.behaviour.api import Intent, Streams, plays
+from agent_daw.state.deck import Deck, Take
+from agent_daw.state.events import Cue, Strike
+from agent_daw.takes.format import as_json
+from streams.events import Call, Say, Spoken
+
+
+@plays()
+def take(s: Streams) -> Observable[Intent]:
+    """Play the slot's take, or keep the unsaved one in an empty slot. Shift records into it."""
+
+    def play(strike: Strike) -> Intent:
+        deck, slot = strike.state.deck, strike.mapping.args.get("slot", strike.pad)
+        if strike.live and strike.shift:
+            return Cue(slot, record=True, strike=strike)
+        if slot in deck.takes:
+            return Cue(slot, strike=strike)
+        if strike.live and deck.draft and not deck.mode:
+            return save(deck, deck.draft, slot)
+        return Say(f"Slot {slot} is empty. Press Record, play, press Stop, then strike it.")
+
+    return s.hits.map(play)
+
+
+def save(deck: Deck, draft: Take, slot: int) -> Call:
+    """The player's words name a new take. Replacing one goes through the prompt."""
+    old = deck.takes.get(slot)
+    name = draft.name or Spoken("title", optional=True, default=f"Take {slot}")
+    args = {"slot": slot, "name": name, "over": old and old.id, "take": as_json(draft)}
+    question = old and (
+        f"Overwrite take {slot}, “{old.name}” ({len(old.events)} hits), "
+        f"with the new one ({len(draft.events)} hits)?"
+    )
+    return Call("save", args, "takes", "immediate", question or "", "Save Take")

@@ -1,0 +1,124 @@
+"""Recording the player's hits into a take, with the clock running or stopped."""
+
+from __future__ import annotations
+
+import math
+
+from reactivex import Observable
+
+from agent_daw.behaviour.host import prepare
+from agent_daw.state.deck import Mode, Recording, Take
+from agent_daw.state.events import Act, Cue, Lift, Press, Strike
+from agent_daw.state.loop import Loop
+from agent_daw.state.model import State
+from agent_daw.takes.format import MAX_NOTES
+from agent_daw.takes.pads import save
+from agent_daw.takes.player import Playhead
+from agent_daw.takes.tape import Tape
+from operators.base import Operator, Run, operator
+from operators.quantize import GRACE
+from streams.events import GRID_TICKS, PPQN, Say, Tick
+
+PHRASE = GRID_TICKS["4bar"]
+
+
+def record_takes(loop: Loop) -> Operator[Act, object]:
+    """Record and Overdub start a tape; Stop, or the same button, ends it."""
+
+    def start(acts: Observable[Act], run: Run[object]) -> None:
+        tape: Tape | None = None
+        unsaved: Take | None = None
+        play_began, mark, marked_at, tempo = 0, 0.0, 0.0, 120.0
+        line_due = 0.0
+
+        def free_position() -> float:
+            return mark + (loop.time.turn_began - marked_at) * tempo * PPQN / 60
+
+        def position() -> int:
+            return int(mark) if loop.state.running else round(free_position())
+
+        def tick(time: Tick) -> None:
+            nonlocal play_began, mark, marked_at, line_due
+            if time.n == 0:
+                play_began = math.ceil(free_position() / PHRASE + 1e-9) * PHRASE
+            mark, marked_at = play_began + time.n, time.due
+            line_due = time.due if time.n % PPQN == 0 else line_due
+
+        def retime(bpm: float) -> None:
+            nonlocal mark, marked_at, tempo
+            if not loop.state.running:
+                mark, marked_at = free_position(), loop.time.turn_began
+            tempo = bpm
+
+        def show() -> None:
+            if tape:
+                run.emit(Recording(tape.take(position(), tempo), tape.mode, tape.into))
+
+        def begin(mode: Mode, into: int | None, state: State) -> None:
+            nonlocal tape, unsaved
+            deck, under = state.deck, None
+            unsaved = deck.draft if tape is None else unsaved
+            if mode == "overdub":
+                into = None if deck.draft else deck.latest
+                if (under := deck.draft or deck.takes.get(into or 0)) is None:
+                    return run.emit(Say("There is no take to overdub. Record one, or play one."))
+            tape = Tape(mode, into, under)
+            run.emit(Say("Recording. Stop ends the take." if mode == "record" else "Overdubbing."))
+            return show()
+
+        def finish(ended: Tape) -> None:
+            nonlocal tape
+            tape = None
+            for hold in tuple(ended.down):
+                ended.lift(hold, position())
+            if not ended.notes:
+                run.emit(Recording(unsaved))
+                return run.emit(Say("Nothing was recorded."))
+            run.emit(Recording(take := ended.take(position(), tempo)))
+            if ended.into is None:
+                return run.emit(
+                    Say(f"{len(take.events)} hits. Keep them on an empty pad in Bank 6.")
+                )
+            return run.emit(prepare(save(loop.state.deck, take, ended.into), loop, live=True))
+
+        def act(action: Act) -> None:
+            if tape and action.action in ("stop", tape.mode):
+                finish(tape)
+            elif tape is None and action.action in ("record", "overdub"):
+                begin("record" if action.action == "record" else "overdub", None, loop.state)
+
+        def cue(asked: Cue) -> None:
+            if asked.record and asked.strike and asked.strike.live:
+                finish(tape) if tape else begin("record", asked.slot, loop.state)
+
+        def strike(hit: Strike) -> None:
+            steers = hit.state.erase != "up" or (hit.mapping.behaviour == "take" and hit.shift)
+            if tape and hit.live and not steers:
+                tape.strike(hit, position(), hit.at - line_due <= GRACE + 1e-6)
+                if len(tape.notes) + len(tape.under.events if tape.under else ()) >= MAX_NOTES:
+                    finish(tape)
+
+        def press(weight: Press) -> None:
+            if tape and weight.hold.id in tape.down:
+                tape.press(weight.hold.id, weight.value, position())
+
+        def lift(release: Lift) -> None:
+            if tape and release.hold.id in tape.down:
+                tape.lift(release.hold.id, position())
+                show()
+
+        def follow(head: Playhead) -> None:
+            """Over a take that is playing, new hits fall where its playhead is."""
+            if tape and tape.under and tape.into == head.slot and not tape.notes:
+                tape.origin = position() - head.tick
+
+        run.on(loop.on(Tick), tick)
+        run.on(loop.watch(lambda state: state.bpm), retime)
+        run.on(loop.on(Cue), cue)
+        run.on(loop.on(Strike), strike)
+        run.on(loop.on(Press), press)
+        run.on(loop.on(Lift), lift)
+        run.on(loop.on(Playhead), follow)
+        run.on(acts, act)
+
+    return operator(start)
