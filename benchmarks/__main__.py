@@ -1,0 +1,50 @@
+"""Measure Agent DAW, and print each figure beside its peer or floor as a Markdown table."""
+
+import argparse
+import importlib
+import os
+import platform
+import sys
+import time
+import traceback
+
+from benchmarks.figure import HEAD
+from benchmarks.stage import Absent
+
+PARTS = (
+    *("clock", "agents", "light", "arrival", "beat", "cpu", "memory", "endurance"),
+    *("commands", "interfaces", "flight", "history"),
+)
+
+
+def main() -> int:
+    """Exits with 1 if a target was missed, and with 2 if a part could not be measured."""
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"default: {' '.join(PARTS)}")
+    parser.add_argument("--quick", action="store_true", help="fewer samples, so rougher tails")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no part is called {min(unknown)}. Choose from {', '.join(PARTS)}")
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    load = f"load {os.getloadavg()[0]:.1f} at the start{', quick run' * args.quick}"
+    print(f"{machine}, Python {platform.python_version()}, {load}.\n\n{HEAD}", flush=True)
+    status, took = 0, []
+    for part in args.parts or PARTS:
+        began = time.monotonic()
+        try:
+            for figure in importlib.import_module(f"benchmarks.{part}").figures(args.quick):
+                print(figure.row(), flush=True)
+                status = max(status, int(figure.missed))
+        except Exception as error:
+            if not isinstance(error, Absent):
+                traceback.print_exc()
+            why = error if isinstance(error, Absent) else type(error).__name__
+            print(f"| {part} | not measured: {why} | | | |", flush=True)
+            status = 2
+        took.append(f"{part} {time.monotonic() - began:.0f} s")
+    print(f"\nTook: {', '.join(took)}.", file=sys.stderr)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,65 @@
+"""Given to the bridge by `--behaviours`: notes when things cross its edges, and changes nothing.
+
+At exit it writes the notes to the file named by `BENCHMARK_STAMPS`. Every time is on the
+monotonic clock, which all processes of a machine share.
+"""
+
+import atexit
+import json
+import os
+from pathlib import Path
+from time import monotonic
+
+from reactivex import operators as ops
+
+from agent_daw import plays
+from agent_daw.app.instrument import Instrument
+from streams import midi
+from streams.events import Heard, Hit
+
+PAD_COLOUR = bytes.fromhex("F0 47 47 4A 65 00 04")
+TILE = bytes.fromhex("F0 47 7F 4A 04")
+PAD_DOWN = 0x99
+
+stamps = {name: [] for name in ("ticks", "port", "hits", "heard", "colours", "tiles")}
+_put, _send, _play, _hear = midi.Crossing.put, midi._RtMidi.send, Instrument.play, Instrument.hear
+
+
+@plays()
+def probe(s):
+    def note(tick):
+        stamps["ticks"].append((monotonic(), tick.n, tick.due))
+
+    return s.ticks.pipe(ops.do_action(note), ops.ignore_elements())
+
+
+def put(self, message):
+    if message[0] == PAD_DOWN:
+        stamps["port"].append(monotonic())
+    _put(self, message)
+
+
+def send(self, message):
+    _send(self, message)
+    if message.startswith(PAD_COLOUR):
+        stamps["colours"].append((monotonic(), message[7] + 1, *message[8:11]))
+    elif message.startswith(TILE):
+        stamps["tiles"].append(monotonic())
+
+
+def play(self, gesture, *rest, **how):
+    began = monotonic()
+    _play(self, gesture, *rest, **how)
+    if isinstance(gesture, Hit):
+        stamps["hits"].append((began, monotonic(), gesture.pad))
+
+
+def hear(self, speech, *rest, **how):
+    kept = _hear(self, speech, *rest, **how)
+    if isinstance(speech, Heard):
+        stamps["heard"].append(monotonic())
+    return kept
+
+
+midi.Crossing.put, midi._RtMidi.send, Instrument.play, Instrument.hear = put, send, play, hear
+atexit.register(lambda: Path(os.environ["BENCHMARK_STAMPS"]).write_text(json.dumps(stamps)))
