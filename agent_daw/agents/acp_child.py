@@ -90,8 +90,7 @@ class Child:
 
     async def _spawn(self) -> Process:
         launch, folder = self._launch, folder_of(self._launch)
-        env = acp.default_environment()
-        env |= {name: os.path.expandvars(value) for name, value in launch.env.items()}
+        env = {**acp.default_environment(), **launch.env}
         command = os.path.expanduser(launch.command)
         if Path(command).name == command:  # On Windows, `npx` is really `npx.cmd`.
             command = shutil.which(command, path=env.get("PATH")) or command

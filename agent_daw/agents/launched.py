@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import importlib
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from agent_daw import late
 from agent_daw.agents.agent import MAX_TEXT, Agent, Instruction
 from agent_daw.agents.board import Board, Question, Verdict
 from agent_daw.agents.launch import Crashed, Launch, Permission, Progress, TurnFailed, folder_of
 from agent_daw.agents.servers import McpServer
-from agent_daw.agents.wording import tail
+from agent_daw.agents.wording import tail, visible
 from agent_daw.agents.worker import on
 from streams.events import Refused, Reply, Say, Unknown
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 async def load_sdk() -> None:
     """The ACP SDK takes most of a second to import, so a thread does it."""
-    await asyncio.to_thread(importlib.import_module, "agent_daw.agents.acp_child")
+    await late.load("agent_daw.agents.acp_child")
     gc.freeze()  # Or each full collection would walk its hundreds of models, and hold up a tick.
 
 
@@ -145,6 +145,7 @@ class Launched(Agent):
             self._write(f"\n\n{report}")
             cause = report.partition("\n")[0]
             self._become("blocked", f"Press to restart. {cause}")
+            self._board.emit(Say(visible(f"{self.name} has stopped. {report}"), error=True))
             self._lose_turn("crashed", "error")
         finally:
             self._started = False

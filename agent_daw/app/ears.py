@@ -12,11 +12,12 @@ from loguru import logger
 from reactivex import Subject
 from reactivex import operators as ops
 
+from agent_daw.agents.wording import visible
 from agent_daw.app.instrument import Instrument
 from streams.events import Draft, Heard, Say
-from streams.voice import stdin_bytes, transcribe, voice_socket
+from streams.voice import hush, stdin_bytes, transcribe, voice_socket
 
-MAX_UNSAVED = 100_000
+MAX_UNSAVED = 10_000
 RETRY_SECONDS = 1
 
 
@@ -25,37 +26,52 @@ async def listening(
     instrument: Instrument, folder: Path, voice_format: str | None
 ) -> AsyncIterator[None]:
     """Words that the journal cannot take wait in memory. At the end, drafts become final."""
-    unsaved: deque[Heard] = deque(maxlen=MAX_UNSAVED)
+    unsaved: deque[Heard] = deque()
     aio = asyncio.get_running_loop()
 
-    def save() -> None:
+    def muted() -> bool:
+        return instrument.loop.state.muted
+
+    def save_oldest() -> bool:
         with suppress(OSError):
-            while unsaved:
-                instrument.hear(unsaved[0])
+            if unsaved and not muted() and instrument.hear(unsaved[0]):
                 unsaved.popleft()
+                return True
+        return False
+
+    def catch_up() -> None:
+        pause = 0 if save_oldest() else RETRY_SECONDS
         if unsaved:
-            aio.call_later(RETRY_SECONDS, save)
+            aio.call_later(pause, catch_up)
+
+    def spill() -> None:
+        logger.error("The journal could not take some words, so they are printed on stdout.")
+        with suppress(OSError):
+            print(*(visible(speech.text) for speech in unsaved), sep="\n", flush=True)
+        unsaved.clear()
 
     def hear(speech: Draft | Heard | Say) -> None:
         if isinstance(speech, Say):
             logger.warning("{}", speech.text)
             instrument.loop.put(speech)
-        elif isinstance(speech, Draft) or instrument.loop.state.muted:
+        elif isinstance(speech, Draft) or muted():
             instrument.hear(speech)
         else:
             unsaved.append(speech)
             if len(unsaved) == 1:
-                save()
+                catch_up()
+            elif len(unsaved) >= MAX_UNSAVED:
+                spill()
 
     closing: Subject[None] = Subject()
-    piped = stdin_bytes(aio).pipe(ops.take_until(closing), transcribe(voice_format))
+    piped = stdin_bytes(aio).pipe(ops.take_until(closing), transcribe(voice_format), hush(muted))
     piped.subscribe(hear, scheduler=instrument.loop.time)
     try:
-        async with voice_socket(folder / "voice.sock", hear, voice_format):
+        async with voice_socket(folder / "voice.sock", hear, voice_format, muted):
             yield
     finally:
         closing.on_next(None)
-        save()
+        while save_oldest():
+            pass
         if unsaved:
-            logger.error("The journal could not take these words, so they are printed on stdout.")
-            print(*(ascii(speech.text) for speech in unsaved), sep="\n")
+            spill()

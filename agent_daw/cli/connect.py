@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import secrets
 import shlex
 import shutil
 import sysconfig
@@ -13,6 +12,10 @@ from agent_daw.agents.servers import servers_for
 from agent_daw.agents.settings_file import BrokenSettings, Change, plan
 from agent_daw.agents.vendors import Hooks, Servers, parts
 from agent_daw.agents.wording import visible
+from agent_daw.app.folder import make_private, token
+from agent_daw.app.sources import Sources
+from agent_daw.settings.files import SettingsError
+from agent_daw.settings.load import expand
 
 NAMES = {"claude": "Claude Code", "codex": "Codex"}
 NEXT = {
@@ -45,23 +48,17 @@ def run(args: argparse.Namespace) -> int:
 def _wanted(args: argparse.Namespace) -> tuple[Hooks, Servers]:
     if args.remove:
         return parts(args.agent, None, ())
-    if not args.port:
-        raise SystemExit("Agents need a port that stays the same. Give --port, other than 0.")
-    servers = servers_for(args.port, _agent_token(args.data_dir), args.thoughtbox)
-    return parts(args.agent, _hook_command(args.data_dir), servers)
-
-
-def _agent_token(data_dir: Path) -> str:
-    """The bridge's own, made here if the bridge has never run."""
-    path = data_dir / "agent-token"
     try:
-        data_dir.mkdir(0o700, parents=True, exist_ok=True)
-        path.touch(0o600)
-        if not path.read_text().strip():
-            path.write_text(secrets.token_urlsafe(32))
-        return path.read_text().strip()
-    except OSError as error:
-        raise SystemExit(f"Cannot use {path}: {error.strerror}.") from None
+        settings = Sources(args.config, thoughtbox=args.thoughtbox).settings()
+        gateway = settings.mcp.gateway
+        thoughtbox = expand(gateway.address) if gateway and gateway.address else None
+    except SettingsError as error:
+        raise SystemExit(str(error)) from None
+    if not (port := settings.port if args.port is None else args.port):
+        raise SystemExit("Agents need a port that stays the same. Give --port, other than 0.")
+    make_private(args.data_dir)
+    servers = servers_for(port, token(args.data_dir, "agent-token"), thoughtbox)
+    return parts(args.agent, _hook_command(args.data_dir), servers)
 
 
 def _hook_command(data_dir: Path) -> str:

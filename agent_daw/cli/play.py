@@ -5,25 +5,22 @@ from __future__ import annotations
 import argparse
 import gc
 import signal
-import sys
 
 
 def run(args: argparse.Namespace) -> int:
     gc.disable()  # Imports make no garbage. The bridge turns collection on again once it is ready.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    from loguru import logger
-
     from agent_daw.app import bridge
     from agent_daw.app.sources import Sources
+    from agent_daw.cli import process
 
-    logger.remove()
-    logger.add(sys.stderr, level="INFO", format="{time:HH:mm:ss} {message}", diagnose=False)
+    process.prepare()
     if args.behaviours and not args.behaviours.exists():
         raise SystemExit(f"{args.behaviours}: no such file or folder. Check --behaviours.")
     sources = Sources(args.config, args.behaviours, args.thoughtbox, args.observatory)
     flags = (args.port, args.voice_format, not args.no_browser, not args.no_midi)
     try:
-        bridge.run(bridge.Options(args.data_dir, sources, *flags))
+        bridge.run(bridge.Options(args.data_dir, sources, *flags, resume=args.command == "resume"))
     except (OSError, ValueError) as error:
         raise SystemExit(str(error)) from None
     return 0

@@ -13,6 +13,7 @@ from reactivex import Subject
 from reactivex.scheduler.eventloop import AsyncIOScheduler
 
 from streams.events import Say
+from streams.voice.hush import hush
 from streams.voice.stdin import READ_SIZE
 from streams.voice.transcribe import transcribe
 from streams.voice.transcript import Speech
@@ -23,7 +24,10 @@ _INSTEAD = "Pipe the words in, or use POST /voice."
 
 @asynccontextmanager
 async def voice_socket(
-    path: Path, hear: Callable[[Speech], None], voice_format: str | None = None
+    path: Path,
+    hear: Callable[[Speech], None],
+    voice_format: str | None = None,
+    muted: Callable[[], bool] = bool,
 ) -> AsyncIterator[None]:
     """Listen at `path`, and give `hear` the speech of each connection, transcribed on its own.
 
@@ -36,7 +40,7 @@ async def voice_socket(
 
     async def read(reader: asyncio.StreamReader) -> None:
         chunks: Subject[bytes] = Subject()
-        chunks.pipe(operator).subscribe(hear, scheduler=scheduler)
+        chunks.pipe(operator, hush(muted)).subscribe(hear, scheduler=scheduler)
         try:
             with suppress(ConnectionError):
                 while chunk := await reader.read(READ_SIZE):

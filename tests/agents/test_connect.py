@@ -34,7 +34,7 @@ model = "mini"
 def home(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))
-    for name in ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "THOUGHTBOX_TOKEN"):
+    for name in ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "THOUGHTBOX_TOKEN", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(name, raising=False)
     for name in (".claude", ".codex"):
         (tmp_path / name).mkdir()
@@ -44,7 +44,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def run(home):
     def run(agent, **flags):
-        defaults = {"remove": False, "yes": True, "port": 3333, "thoughtbox": None}
+        defaults = {"remove": False, "yes": True, "port": None, "thoughtbox": None, "config": None}
         return connect.run(Namespace(agent=agent, data_dir=home / "my data", **defaults | flags))
 
     return run

@@ -25,7 +25,7 @@ async def test_a_turn_from_instruction_to_answer(tmp_path, monkeypatch):
     project = tmp_path / "project"
     (project / ".git").mkdir(parents=True)
     (project / ".git/HEAD").write_text("ref: refs/heads/fix/clock\n")
-    async with running(tmp_path, stub("writer", folder=project, env={"KEY": "${A_KEY}"})) as rig:
+    async with running(tmp_path, stub("writer", folder=project, env={"KEY": "secret"})) as rig:
         reply = await rig.call("instruct", "writer", "Write a haiku")
         await until(lambda: rig.signals("agent_turn_ended"))
 

@@ -8,6 +8,20 @@ from reactivex.testing import TestScheduler
 from streams.events import Heard
 from streams.voice import transcribe
 
+SAMPLES = {
+    "deepgram.jsonl": None,
+    "hear.txt": "hear",
+    "hear-single-line.txt": None,
+    "nerd-dictation.txt": None,
+    "openai-whisper.txt": None,
+    "plain-crlf.txt": None,
+    "vosk.txt": None,
+    "whisper-cli.txt": None,
+    "whisper-stream-sliding.txt": None,
+    "whisper-stream-vad.txt": None,
+    "whisper-streaming-file.txt": "whisper-streaming",
+    "whisper-streaming-server.txt": "whisper-streaming",
+}
 WIPE = "\x1b[2K\r"
 WHISPER_WIPE = f"{WIPE}{' ' * 100}{WIPE}"
 

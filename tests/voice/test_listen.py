@@ -23,16 +23,7 @@ from agent_daw.listen.phrases import Phrases, silero
 from agent_daw.listen.relay import relay
 from streams.events import Draft, Heard
 
-MAIN = """
-import argparse, pathlib, sys
-from agent_daw.cli.listen import run
-flags = argparse.ArgumentParser()
-for name in "--device", "--model", "--language":
-    flags.add_argument(name)
-for name in "--data-dir", "--input":
-    flags.add_argument(name, type=pathlib.Path)
-sys.exit(run(flags.parse_args()))
-"""
+MAIN = "import sys, agent_daw.cli; sys.exit(agent_daw.cli.main())"
 TINY = ("--model", "openai/whisper-tiny", "--language", "en")
 
 
@@ -106,7 +97,7 @@ async def listen(tmp_path):
 
     async def start(*flags, before="", **env):
         child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-c", before + MAIN, "--data-dir", tmp_path, *flags),
+            *(sys.executable, "-c", before + MAIN, "listen", "--data-dir", tmp_path, *flags),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=os.environ | env,
@@ -121,18 +112,15 @@ async def listen(tmp_path):
             await child.wait()
 
 
-async def test_a_recording_reaches_the_bridge_phrase_by_phrase(tmp_path, listen, speech):
-    async with bridge(tmp_path) as events:
-        child = await listen("--input", save(tmp_path / "talk.wav", speech), *TINY[:2])
-        out, log = await child.communicate()
-    assert (child.returncode, out) == (0, b""), log
-    assert b"how are" not in log.lower()
-    events = drained(events)
-    first, second = (event.text.lower() for event in events if isinstance(event, Heard))
+def test_a_recording_reaches_the_real_bridge_phrase_by_phrase(tmp_path, start_bridge, speech):
+    real = start_bridge()
+    done = real.run("listen", "--input", save(tmp_path / "talk.wav", speech), *TINY[:2])
+    assert (done.returncode, done.stdout) == (0, ""), done.stderr
+    assert "how are" not in done.stderr.lower()
+    first, second = (entry["text"].lower() for entry in real.log("utterance"))
     assert "how are you" in first
     assert "test" in second
-    assert events[0] == Draft(SPEAKING)
-    assert events[-1] != Draft(SPEAKING)
+    assert real.state["draft"] == ""
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="plays a file into ALSA")

@@ -4,22 +4,7 @@ import random
 import pytest
 
 from streams.events import Draft, Say
-from tests.voice.playback import finals, heard, play
-
-SAMPLES = {
-    "deepgram.jsonl": None,
-    "hear.txt": "hear",
-    "hear-single-line.txt": None,
-    "nerd-dictation.txt": None,
-    "openai-whisper.txt": None,
-    "plain-crlf.txt": None,
-    "vosk.txt": None,
-    "whisper-cli.txt": None,
-    "whisper-stream-sliding.txt": None,
-    "whisper-stream-vad.txt": None,
-    "whisper-streaming-file.txt": "whisper-streaming",
-    "whisper-streaming-server.txt": "whisper-streaming",
-}
+from tests.voice.playback import SAMPLES, finals, heard, play
 
 
 @pytest.fixture(params=[*SAMPLES.items(), ("hear-single-line.txt", "hear")], ids=str)

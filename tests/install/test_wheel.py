@@ -1,0 +1,89 @@
+"""The wheel, installed in a new environment outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.bridge import OPENER
+
+ROOT = Path(__file__).resolve().parents[2]
+PACKAGES = {
+    "agent_daw": "agent_daw",
+    "operators": "operators",
+    "streams": "streams",
+    "config": "agent_daw/defaults",
+}
+IMPORT_ALL = """
+import importlib, pkgutil, sys, agent_daw, operators, streams
+for package in (agent_daw, operators, streams):
+    assert package.__file__.startswith(sys.prefix), package.__file__
+    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
+        if not module.name.startswith(("agent_daw.__main__", "agent_daw.listen")):
+            importlib.import_module(module.name)
+"""
+
+pytestmark = pytest.mark.timeout(600)
+
+
+def run(*command, cwd):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory):
+    """A folder with a wheel, built from a copy so that no earlier build slips in."""
+    folder = tmp_path_factory.mktemp("install")
+    for name in PACKAGES:
+        litter = shutil.ignore_patterns("__pycache__", ".*")
+        shutil.copytree(ROOT / name, folder / "source" / name, ignore=litter)
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder / "source")
+    run(sys.executable, "-m", "build", "--outdir", folder, "source", cwd=folder)
+    return folder
+
+
+def test_the_wheel_holds_every_file_of_the_packages(work):
+    source = work / "source"
+    wanted = {
+        f"{home}/{path.relative_to(source / name).as_posix()}"
+        for name, home in PACKAGES.items()
+        for path in (source / name).rglob("*")
+        if path.is_file()
+    }
+    with zipfile.ZipFile(next(work.glob("*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == wanted
+
+
+def test_the_installed_command_does_the_main_job(work, start_bridge, monkeypatch):
+    monkeypatch.chdir(work)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    run(sys.executable, "-m", "venv", "env", cwd=work)
+    scripts = sysconfig.get_path("scripts", "venv", {"base": os.fspath(work / "env")})
+    python = shutil.which("python", path=scripts)
+    run(python, "-m", "pip", "install", "--no-compile", next(work.glob("*.whl")), cwd=work)
+    run(python, "-c", IMPORT_ALL, cwd=work)
+
+    bridge = start_bridge(command=[shutil.which("agent-daw", path=scripts)])
+    bridge.open_session("Installed")
+    bridge.pipe(b"The wheel is whole.\n")
+    bridge.until(lambda state: state["words"])
+    bridge.tap(9)
+    bridge.play(1)
+    assert "The wheel is whole." in bridge.restart().play(2)["result"]
+    assert "H|The wheel is whole." in [call["args"].get("thought") for call in bridge.log("call")]
+
+    static = work / "source/agent_daw/console/static"
+    for path in filter(Path.is_file, static.rglob("*")):
+        with OPENER.open(f"{bridge.url}/static/{path.relative_to(static).as_posix()}") as reply:
+            assert reply.read() == path.read_bytes()
+    (talk := work / "talk.txt").write_text("Should we ship on Friday?\nLet's ship on Monday.\n")
+    for command in (("flight", talk), ("export",), ("init", work / "starter")):
+        done = bridge.run(*command)
+        assert done.returncode == 0, done.stderr
