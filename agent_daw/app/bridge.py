@@ -16,21 +16,27 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import reactivex as rx
 from aiohttp import web
 from loguru import logger
 
 from agent_daw.agents.servers import servers_for
 from agent_daw.agents.target import Agents
+from agent_daw.app import flight_routes, flight_tools
 from agent_daw.app.ears import listening
+from agent_daw.app.flight import FlightTarget
+from agent_daw.app.flight_watch import watch
 from agent_daw.app.folder import occupy, token
 from agent_daw.app.instrument import Instrument
 from agent_daw.app.paint import paint
 from agent_daw.app.rack import Rack, where_is
+from agent_daw.app.reloading import Reloader
 from agent_daw.app.sources import Sources
 from agent_daw.console import Desk, link, serve
 from agent_daw.dispatch.courier import Courier
 from agent_daw.journal.database import FILE
 from agent_daw.journal.writer import BUILT_IN, Journal
+from agent_daw.pads.flight import issue
 from agent_daw.settings.files import write_text
 from agent_daw.settings.load import expand
 from agent_daw.settings.model import Settings
@@ -40,11 +46,10 @@ from agent_daw.view.pads import looks
 from agent_daw.view.screen import screen
 from agent_daw.view.snapshot import snapshot
 from streams.clock import LEAD
-from streams.events import Answer, Gesture, Plugged, Say
+from streams.events import Answer, Call, Gesture, Plugged, Say, Target
 
 SWITCH_INTERVAL = 0.0001
 """How long another thread may keep the clock's from running, in seconds."""
-_FIXED = ("mcp", "observatory", "agents", "port")
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,7 @@ class Bridge:
         self, options: Options, settings: Settings, journal: Journal, aio: asyncio.AbstractEventLoop
     ) -> None:
         folder = options.folder
-        self._options, self._first = options, settings
+        self._options = options
         self._port = settings.port if options.port is None else options.port
         self._token, self._agent_token = token(folder, "token"), token(folder, "agent-token")
         self._instrument = Instrument(settings, journal, aio)
@@ -104,9 +109,18 @@ class Bridge:
             launches, loop.put, lambda: servers_for(self._port, self._agent_token, url), folder
         )
         self._takes = Keeper(loop, folder)
-        self._rack = Rack(loop, journal, folder, {"agents": self._agents, "takes": self._takes}, [])
-        self._setup = MidiSetup.of(settings, folder)
-        self._controller = Controller(self._setup, self._from_device) if options.midi else None
+        self._flight = FlightTarget(loop, journal, folder)
+        own: dict[str, Target] = {
+            "agents": self._agents,
+            "takes": self._takes,
+            "flight": self._flight,
+        }
+        self._rack = Rack(loop, journal, folder, own, [*flight_tools.tools(self._flight)])
+        setup = MidiSetup.of(settings, folder)
+        self._controller = Controller(setup, self._from_device) if options.midi else None
+        self._reloader = Reloader(
+            options.sources, folder, settings, self._instrument, self._rack, self._controller
+        )
 
     async def play(self) -> None:
         loop, options = self._loop, self._options
@@ -116,12 +130,15 @@ class Bridge:
             signal.signal(number, lambda *_: aio.call_soon_threadsafe(stopping.set))
         async with AsyncExitStack() as stack:
             tasks: list[asyncio.Task[None]] = []
+            stack.callback(self._flight.worker.close)
             stack.push_async_callback(_end, tasks)
             self._instrument.start(
                 Courier(self._rack.target, self._instrument.journal, loop).post, LEAD
             )
             stack.callback(self._instrument.stop)
-            self._load(self._first)
+            self._reloader.load(loop.state.settings)
+            if options.resume:
+                self._flight.bring_back()
             self._port = await stack.enter_async_context(serve(self._desk(), self._port))
             write_text(options.folder / "port", str(self._port))
             await stack.enter_async_context(
@@ -145,7 +162,10 @@ class Bridge:
             gc.freeze()
             gc.enable()
             begin(self._rack.run())
-            begin(options.sources.watch(self._midi_files, self._reload))
+            begin(self._reloader.run())
+            begin(watch(self._flight))
+            if options.resume:
+                loop.put(issue(Call("resume", target="flight", label="Resume")))
             await stopping.wait()
 
     def _announce(self) -> None:
@@ -176,8 +196,9 @@ class Bridge:
             agent_token=self._agent_token,
             play=play,
             hear=self._instrument.hear,
-            snapshot=lambda: snapshot(self._loop.state),
-            changes=self._loop.settled(),
+            snapshot=lambda: {**snapshot(self._loop.state), "flight": self._flight.shown},
+            changes=rx.merge(self._loop.settled(), self._flight.changes),
+            routes=flight_routes.routes(self._flight),
             picture=picture,
             agent_routes=[
                 web.route("*", "/mcp", self._rack.mcp),
@@ -200,38 +221,6 @@ class Bridge:
             self._loop.put(event)
         else:
             self._instrument.play(event)
-
-    def _midi_files(self) -> list[Path]:
-        return [path for path in (self._setup.calibration, self._setup.profiles) if path]
-
-    def _reload(self) -> None:
-        """Take up whatever is good, and keep the last good version of the rest."""
-        faults, settings = [], self._loop.state.settings
-        try:
-            settings = self._options.sources.settings()
-        except ValueError as error:
-            faults.append(str(error))
-        if waits := [
-            name for name in _FIXED if getattr(settings, name) != getattr(self._first, name)
-        ]:
-            faults.append(f"A change of {' and '.join(waits)} takes effect at the next start.")
-        settings = settings.model_copy(update={"mcp": self._first.mcp})
-        self._setup = MidiSetup.of(settings, self._options.folder)
-        try:
-            if self._controller:
-                self._controller.reload(self._setup)
-        except ValueError as error:
-            faults.append(str(error))
-        self._loop.put(Say("Reloaded."))
-        self._load(settings, faults)
-        self._rack.plug(settings.servers)
-
-    def _load(self, settings: Settings, faults: Sequence[str] = ()) -> None:
-        behaviours, broken = self._options.sources.read_behaviours()
-        self._instrument.configure(settings, behaviours)
-        if text := "\n".join([*faults, *broken]):
-            logger.error("{}", text)
-            self._loop.put(Say(text, error=True))
 
     def _report_end(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and (error := task.exception()):

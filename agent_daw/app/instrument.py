@@ -20,6 +20,7 @@ from agent_daw.dispatch.dispatch import Post
 from agent_daw.flight.commands import spoken_command
 from agent_daw.journal import recall
 from agent_daw.journal.writer import Journal
+from agent_daw.pads.flight import SPOKEN_COMMAND
 from agent_daw.settings.layout import lay_out
 from agent_daw.settings.model import THOUGHTBOXES, Settings
 from agent_daw.state.events import Configure, Wake
@@ -27,7 +28,7 @@ from agent_daw.state.loop import Loop
 from agent_daw.state.model import State
 from agent_daw.view.surface import next_change
 from operators.wake_at import wake_at
-from streams.events import Call, Draft, Gesture, Heard, Say, Utterance, replace
+from streams.events import Call, Draft, Gesture, Heard, Say, Signal, Utterance, replace
 from streams.timebase import Timebase, Timer
 
 
@@ -122,7 +123,10 @@ class Instrument:
         except OSError as error:
             loop.put(Say(str(error), error=True))
             raise
-        loop.put(Utterance(text, id))
+        command, words = spoken_command(text)
+        loop.put(Utterance(words, id) if words else Draft(""))
+        if command:
+            loop.put(Signal(SPOKEN_COMMAND, {"command": command}))
         return True
 
     def _fault(self, error: Exception) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any
 
 import reactivex as rx
@@ -10,11 +12,14 @@ from reactivex import Observable
 from reactivex import operators as ops
 
 from agent_daw.journal import recall
-from agent_daw.journal.writer import Journal
+from agent_daw.journal.writer import UNNAMED, Journal
 from agent_daw.state import sessions
+from agent_daw.state.events import Resume
 from agent_daw.state.loop import Loop
 from agent_daw.state.model import Session, State
 from streams.events import SentenceId, replace
+
+_DIALS = ("bank", "bpm")
 
 
 def resume(state: State, journal: Journal) -> State:
@@ -30,14 +35,43 @@ def resume(state: State, journal: Journal) -> State:
     return sessions.recalled(replace(state, session=session, stage=stage), landed)
 
 
+def of(state: State, journal: Journal) -> dict[str, Any]:
+    """What Resume returns to. It holds no words."""
+    where = {"store": journal.store, "session": state.session and state.session.key}
+    return {**where, "stage": state.stage, "bank": state.bank, "bpm": state.bpm}
+
+
+def last(state: State, journal: Journal) -> dict[str, Any]:
+    """Where the last run ended, given the `state` that this one starts in."""
+    memory = journal.memory("stand")
+    return {**of(state, journal), **{name: memory[name] for name in _DIALS if name in memory}}
+
+
+def back_to(stood: Mapping[str, Any], journal: Journal) -> Resume:
+    """A session belongs to its store. One that no server has heard of is not returned to."""
+    key = stood["session"] if stood["store"] == journal.store else None
+    id = key and journal.session_id(key)
+    session = Session(key, id) if key and id else None
+    return Resume(session, stood["stage"], stood["bank"], stood["bpm"])
+
+
 def keep(loop: Loop, journal: Journal) -> Observable[Any]:
-    """Save the session and what is erased, as they change."""
+    """Save the session, bank and tempo, and what is erased, as they change."""
     memory = journal.memory("stand")
 
     def save(where: tuple[Session | None, int]) -> None:
         session, stage = where
         with suppress(OSError):
+            if session and session.key in journal.memory(UNNAMED):
+                session = Session(session.key, session.id)
             memory["session"] = session and {**vars(session), "stage": stage}
+
+    def dial(name: str) -> Observable[Any]:
+        def turned(value: float) -> None:
+            with suppress(OSError):
+                memory[name] = value
+
+        return loop.watch(attrgetter(name)).pipe(ops.skip(1), ops.do_action(turned))
 
     def erase(pair: tuple[frozenset[SentenceId], frozenset[SentenceId]]) -> None:
         before, now = pair
@@ -51,4 +85,5 @@ def keep(loop: Loop, journal: Journal) -> Observable[Any]:
             ops.skip(1), ops.do_action(save)
         ),
         loop.watch(lambda state: state.buffer.erased).pipe(ops.pairwise(), ops.do_action(erase)),
+        *map(dial, _DIALS),
     )

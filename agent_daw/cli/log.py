@@ -3,45 +3,50 @@
 from __future__ import annotations
 
 import argparse
-import io
 import json
-import sqlite3
 import sys
-import time
-from contextlib import closing
+from collections.abc import Iterable
 from typing import Any
 
-from agent_daw.cli.terminal import harmless
-from agent_daw.journal.database import FILE, JournalError, connect, entries, explain
+from agent_daw.cli.terminal import harmless, in_utf8, stamp
+from agent_daw.journal.database import entries, opened
+from agent_daw.journal.search import search, words_of
+from agent_daw.journal.when import period
 
 
 def run(args: argparse.Namespace) -> int:
-    path = args.data_dir / FILE
-    if not path.exists():
-        print(
-            f"Nothing has been said yet: there is no journal in {args.data_dir}.", file=sys.stderr
-        )
-        return 0
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
     try:
-        with closing(connect(path)) as db:
-            for entry in entries(db):
-                print(harmless(json.dumps(entry, ensure_ascii=False) if args.json else line(entry)))
-    except sqlite3.Error as error:
-        raise SystemExit(str(explain(path, error))) from None
-    except JournalError as error:
+        when = period(args.since, args.until)
+        words = None if args.search is None else words_of(args.search)
+    except ValueError as error:
         raise SystemExit(str(error)) from None
+    in_utf8()
+    with opened(args.data_dir) as db:
+        shown: Iterable[dict[str, Any]] = entries(db, when)
+        if words is not None:
+            hits, total = search(db, args.data_dir, words, when)
+            shown = reversed(hits)
+            advice = (
+                "`agent-daw flight --number N` shows a flight." if total else "Try fewer words."
+            )
+            print(f"Found {total:,}. {advice}", file=sys.stderr)
+        for entry in shown:
+            print(harmless(json.dumps(entry, ensure_ascii=False) if args.json else line(entry)))
     return 0
 
 
 def line(entry: dict[str, Any]) -> str:
-    when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry["at"]))
+    when = stamp(entry["at"])
+    if "flight" in entry:
+        around = (("  ", entry["before"]), ("> ", entry["text"]), ("  ", entry["after"]))
+        said = "".join(f"  {sign}{' '.join(text.split())}\n" for sign, text in around if text)
+        erased = "  erased" * entry["erased"]
+        return f"{when}  #{entry['id']}  flight {entry['flight']}{erased}\n{said}"
     if entry["kind"] == "utterance":
         status, text = "erased" if entry["erased"] else "said", entry["text"]
     else:
         args = {name: value for name, value in entry["args"].items() if name != "sessionId"}
         shown = json.dumps(args, ensure_ascii=False) if args else ""
         status, text = entry["status"], f"{entry['operation']} {shown} {entry['detail']}".rstrip()
-    indented = text.replace("\n", "\n" + " " * (len(when) + 13))
-    return f"{when}  {status:<9}  {indented}"
+    head = f"{when}  #{entry['id']:<5}  {status:<9}  "
+    return head + text.replace("\n", "\n" + " " * len(head))

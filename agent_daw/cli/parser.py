@@ -22,6 +22,12 @@ def _port(text: str) -> int:
     return int(text)
 
 
+def _id(text: str) -> int:
+    if not text.removeprefix("#").isdecimal():
+        raise argparse.ArgumentTypeError("an id is a number; for words, use --text")
+    return int(text.removeprefix("#"))
+
+
 _FLAGS: dict[str, dict[str, Any]] = {
     "--config": {"type": _path, "metavar": "FILE", "help": "laid over the defaults"},
     "--data-dir": {"type": _path, "metavar": "DIR", "help": f"default: {home.data_dir()}"},
@@ -57,11 +63,24 @@ def parser() -> argparse.ArgumentParser:
 
     log = command("log", "show everything said and sent")
     log.add_argument("--json", action="store_true", help="one object a line")
+    log.add_argument("--search", metavar="TEXT", help="only what was said with these words")
 
-    flight = command("flight", "show the shape and plan of a transcript")
-    flight.add_argument(
-        "file", nargs="?", type=_path, help="plain lines, SRT, WebVTT or JSON Lines"
-    )
+    forget = command("forget", "delete what you said, and all that was made of it")
+    forget.add_argument("id", nargs="*", type=_id, help="utterances, as log numbers them")
+    forget.add_argument("--last", action="store_true", help="only the newest utterance")
+    forget.add_argument("--text", metavar="WORDS", help="utterances with exactly these words")
+    forget.add_argument("--yes", action="store_true", help="do not ask first")
+    for dated in (log, forget):
+        dated.add_argument("--since", metavar="WHEN", help="such as 2h, 14:30, today or 2027-01-31")
+        dated.add_argument("--until", metavar="WHEN", help="a day counts to its end")
+
+    playing = (*_SETUP, "--voice-format", "--no-browser")
+    command("resume", "go on with the latest flight: its session, bank, tempo and plan", *playing)
+
+    flight = command("flight", "show the shape and plan of the latest flight, or of a transcript")
+    which = flight.add_mutually_exclusive_group()
+    which.add_argument("file", nargs="?", type=_path, help="plain lines, SRT, WebVTT or JSON Lines")
+    which.add_argument("--number", type=int, metavar="N", help="an earlier flight")
     flight.add_argument("--json", action="store_true")
 
     export = command("export", "write a session of the built-in store")

@@ -27,8 +27,8 @@ class Flight:
     def __init__(self, inputs: Iterable[Input] = ()) -> None:
         self._sentences: list[Sentence] = []
         self._acts: list[tuple[int, Act]] = []
-        self._utterances = 0
         self._last: Spoken | None = None
+        self._before: list[tuple[int, Sentence | None, Spoken | None]] = []
         for given in inputs:
             self.add(given)
 
@@ -38,8 +38,21 @@ class Flight:
         else:
             self._acts.append((len(self._sentences), given))
 
+    def rewind(self, utterances: int) -> None:
+        """Go back to where only the first `utterances` had been heard."""
+        if utterances < len(self._before):
+            count, newest, self._last = self._before[utterances]
+            self._sentences[max(0, count - 1) :] = [newest] if newest else []
+            self._acts = [(heard, act) for heard, act in self._acts if heard <= count]
+            del self._before[utterances:]
+
+    def heard(self, utterances: int) -> int:
+        """How many sentences the first `utterances` made."""
+        known = utterances < len(self._before)
+        return self._before[utterances][0] if known else len(self._sentences)
+
     def record(self) -> Record:
-        return Record(tuple(self._sentences), tuple(self._acts), self._utterances)
+        return Record(tuple(self._sentences), tuple(self._acts), len(self._before))
 
     def picture(self, earlier: Sequence[Summary] = (), today: date | None = None) -> Picture:
         return draw(self.record(), earlier, today)
@@ -49,7 +62,8 @@ class Flight:
         return " ".join(sentence.text for sentence in self._sentences[-sentences:])
 
     def _hear(self, spoken: Spoken) -> None:
-        self._utterances += 1
+        newest = self._sentences[-1] if self._sentences else None
+        self._before.append((len(self._sentences), newest, self._last))
         for n, (offset, text) in enumerate(split.sentences(spoken.text)):
             id, quote = f"s{spoken.id}.{offset}", Quote(text, spoken.at, (spoken.id,))
             if n == 0 and self._finishes_the_last(spoken, text):

@@ -31,8 +31,8 @@ _COLUMNS = 26
 _GLANCE = 90
 
 
-def markdown(picture: Picture, title: str = "Where we are") -> str:
-    """Each list shows its head, and the rest follows under "More"."""
+def markdown(picture: Picture, title: str = "Where we are", *, whole: bool = True) -> str:
+    """Each list shows its head. The `whole` report has the rest under "More"."""
     if not picture.words and not any(picture):
         return f"# {_text(title)}\n\nNothing has been said yet.\n"
     more: list[str] = []
@@ -42,7 +42,7 @@ def markdown(picture: Picture, title: str = "Where we are") -> str:
             return []
         shown = list(entries[:head])
         if rest := entries[head:]:
-            shown.append(f"- and {len(rest)} more, below")
+            shown.append(f"- and {len(rest)} more{', below' * whole}")
             more.extend([f"### {name}", "\n".join(rest)])
         return [f"### {name}", "\n".join(shown)]
 
@@ -61,9 +61,9 @@ def markdown(picture: Picture, title: str = "Where we are") -> str:
         for theme in picture.themes
     ]
     wells = [
-        f"- **{_text(well.text)}**: {_count(well.mentions, 'mention')}"
-        f" in {_count(well.visits, 'passage')}, from {_where(well.quote)}"
-        + (f"; also in {_count(len(well.earlier), 'earlier flight')}" if well.earlier else "")
+        f"- **{_text(well.text)}**: {count(well.mentions, 'mention')}"
+        f" in {count(well.visits, 'passage')}, from {_where(well.quote)}"
+        + (f"; also in {count(len(well.earlier), 'earlier flight')}" if well.earlier else "")
         for well in picture.gravity_wells
     ]
     links = [
@@ -73,7 +73,7 @@ def markdown(picture: Picture, title: str = "Where we are") -> str:
     ]
     blocks = [
         f"# {_text(title)}",
-        f"{_count(picture.words, 'word')} in {_count(picture.utterances, 'utterance')}."
+        f"{count(picture.words, 'word')} in {count(picture.utterances, 'utterance')}."
         " Items are guesses from your words, unless they say otherwise.",
         *part("Birth plan", *map(listed, _BIRTH_PLAN)),
         *part("Questions and paths", *(listed(h) for h in TITLES if h not in _BIRTH_PLAN)),
@@ -92,24 +92,24 @@ def markdown(picture: Picture, title: str = "Where we are") -> str:
             section("Connections", links),
         ),
     ]
-    return "\n\n".join([*blocks, *part("More", more)]) + "\n"
+    return "\n\n".join([*blocks, *part("More", more if whole else [])]) + "\n"
 
 
 def brief(picture: Picture) -> tuple[str, ...]:
     """At most four lines of 26 characters: the counts, the next thing to do, and a loose end."""
-    count = {heading: len(items) for heading, items in picture.items.items()}
+    size = {heading: len(items) for heading, items in picture.items.items()}
     if not picture.words and not any(picture):
         return ("Nothing said yet",)
     lines = [
-        f"Now {count['implement_now']} Work {count['needs_work']} Later {count['future']}",
-        f"Open {count['open_questions']} Dropped {count['dropped_threads']}",
+        f"Now {size['implement_now']} Work {size['needs_work']} Later {size['future']}",
+        f"Open {size['open_questions']} Dropped {size['dropped_threads']}",
     ]
     signs: dict[Heading, str] = {
         "implement_now": ">",
         "open_questions": "?",
         "dropped_threads": "~",
     }
-    lines += [f"{sign} {_gist(picture.items[h][0])}" for h, sign in signs.items() if count[h]]
+    lines += [f"{sign} {_gist(picture.items[h][0])}" for h, sign in signs.items() if size[h]]
     lines += [f"= {theme.text}" for theme in picture.themes[:2]]
     return tuple(_shortened(_UNPRINTABLE.sub(" ", line), _COLUMNS) for line in lines[:4])
 
@@ -180,7 +180,7 @@ def _where(quote: Quote) -> str:
     return f"utterance {quote.utterances[0]}" if quote.utterances else "no time"
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 

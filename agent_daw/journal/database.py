@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
+import sys
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 FILE = "journal.db"
 VERSION = 1
 
+Period = tuple[float, float]
+"""From one time up to, but not including, another, in seconds since 1970."""
+ALWAYS: Period = (float("-inf"), float("inf"))
+
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    kind TEXT NOT NULL,  -- utterance or call
+    kind TEXT NOT NULL,  -- utterance, call, or act: something done to a flight
     at REAL NOT NULL,    -- seconds since 1970
     text TEXT,           -- the utterance
     key TEXT,            -- from here on, the call
@@ -32,6 +39,9 @@ CREATE TABLE entries (
     result TEXT          -- for a write, the ids and numbers in its answer
 );
 CREATE INDEX utterances ON entries (id) WHERE kind = 'utterance';
+CREATE INDEX acts ON entries (operation) WHERE kind = 'act';
+CREATE INDEX queries ON entries (id) WHERE target = 'flight' AND operation = 'search';
+CREATE INDEX corrections ON entries (json_extract(args, '$.flight')) WHERE kind = 'act';
 CREATE UNIQUE INDEX keys ON entries (key) WHERE key IS NOT NULL;
 CREATE INDEX unsettled ON entries (id) WHERE status IN ('waiting', 'unknown');
 CREATE INDEX thoughts ON entries (session, id) WHERE operation = 'thought';
@@ -60,7 +70,9 @@ def explain(path: Path | str, error: sqlite3.Error) -> JournalError:
 def connect(path: Path | str, *, create: bool = False) -> sqlite3.Connection:
     """Open the journal. Each statement commits by itself."""
     try:
-        db = sqlite3.connect(path, isolation_level=None, timeout=2)
+        frozen = not create and isinstance(path, Path) and _read_only(path)
+        where = f"{Path(path).absolute().as_uri()}?immutable=1" if frozen else path
+        db = sqlite3.connect(where, isolation_level=None, timeout=2, uri=frozen)
         db.row_factory = sqlite3.Row
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version > VERSION:
@@ -69,18 +81,48 @@ def connect(path: Path | str, *, create: bool = False) -> sqlite3.Connection:
         db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
         if create and not version:
             db.executescript("PRAGMA journal_mode = WAL;" + _SCHEMA)
+        elif create:
+            db.execute(f"PRAGMA user_version = {VERSION}")  # Fails now if it cannot be written.
     except sqlite3.Error as error:
         raise explain(path, error) from None
     return db
 
 
-def entries(db: sqlite3.Connection) -> Iterator[dict[str, Any]]:
-    """Everything said and sent, oldest first."""
+def _read_only(path: Path) -> bool:
+    """Whether SQLite could not make its files beside this one, and has no need to."""
+    return not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator[sqlite3.Connection]:
+    """A data folder's journal, for a command. Whatever is wrong with it ends the command."""
+    path = folder / FILE
+    if not path.exists():
+        print(f"Nothing has been said yet: there is no journal in {folder}.", file=sys.stderr)
+        raise SystemExit(0)
+    try:
+        with closing(connect(path)) as db:
+            yield db
+    except sqlite3.Error as error:
+        raise SystemExit(str(explain(path, error))) from None
+    except JournalError as error:
+        raise SystemExit(str(error)) from None
+
+
+def entries(db: sqlite3.Connection, period: Period = ALWAYS) -> Iterator[dict[str, Any]]:
+    """Everything said and sent, oldest first. A slow reader holds no lock between batches."""
     erased = {row[0] for row in db.execute("SELECT utterance FROM erased")}
-    for row in db.execute("SELECT * FROM entries ORDER BY id"):
-        entry = {"kind": row["kind"], "id": row["id"], "at": row["at"]}
-        if row["kind"] == "utterance":
-            yield {**entry, "text": row["text"], "erased": row["id"] in erased}
-        else:
-            named = {name: row[name] for name in ("target", "operation", "status", "detail")}
-            yield {**entry, **named, "args": json.loads(row["args"])}
+    batch = (
+        "SELECT * FROM entries WHERE id > ? AND kind != 'act' AND at >= ? AND at < ?"
+        " ORDER BY id LIMIT 1000"
+    )
+    last = 0
+    while rows := db.execute(batch, (last, *period)).fetchall():
+        last = rows[-1]["id"]
+        for row in rows:
+            entry = {"kind": row["kind"], "id": row["id"], "at": row["at"]}
+            if row["kind"] == "utterance":
+                yield {**entry, "text": row["text"], "erased": row["id"] in erased}
+            else:
+                named = {name: row[name] for name in ("target", "operation", "status", "detail")}
+                yield {**entry, **named, "args": json.loads(row["args"])}

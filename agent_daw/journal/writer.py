@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 import threading
 import time
@@ -15,6 +16,8 @@ from agent_daw.journal.database import connect, explain
 from streams.events import Call, SentenceId
 
 BUILT_IN = "built-in"
+UNNAMED = "unnamed"
+"""The memory of sessions whose title or branch names came from words now forgotten."""
 SYNC_SECONDS = 0.5
 
 _ADD = """
@@ -68,6 +71,11 @@ class Journal:
         """Record an utterance, and return its id."""
         added = "INSERT INTO entries (kind, at, text) VALUES ('utterance', ?, ?)"
         return self.execute(added, (time.time(), text)).lastrowid or 0
+
+    def act(self, name: str, **details: Any) -> int:
+        """Record something done to a flight, and return its id."""
+        added = "INSERT INTO entries (kind, at, operation, args) VALUES ('act', ?, ?, ?)"
+        return self.execute(added, (time.time(), name, json.dumps(details))).lastrowid or 0
 
     def note(self, call: Call) -> None:
         """Record a call as it sets out or is declined, and how it ends."""

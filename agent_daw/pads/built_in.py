@@ -2,8 +2,9 @@
 
 from agent_daw.pads.agents import agent, critique
 from agent_daw.pads.color_when import color_when
+from agent_daw.pads.flight import flight
 from agent_daw.pads.marker import marker
 from agent_daw.pads.refresh import refresh
 from agent_daw.pads.temporal import loop, oneshot, sustained
 
-BUILT_IN = (oneshot, sustained, loop, marker, agent, critique, color_when, refresh)
+BUILT_IN = (oneshot, sustained, loop, marker, agent, critique, color_when, refresh, flight)

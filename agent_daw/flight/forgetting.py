@@ -1,0 +1,61 @@
+"""Forgetting utterances: in the journal, and in every file that was made from it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from agent_daw.flight import landing, phoenix
+from agent_daw.flight.logbook import Logbook
+from agent_daw.journal import forget as journal
+from agent_daw.journal.search import drop_index
+from streams.events import Refused
+
+SHOWN = 200
+
+
+def preview(book: Logbook, ids: Collection[int]) -> dict[str, Any]:
+    """What would go, the calls that would be cancelled, and the copies that would stay."""
+    doomed = journal.trace(book.db, ids)
+    return {
+        "ids": [row["id"] for row in doomed.utterances],
+        "utterances": [
+            {name: row[name] for name in ("id", "at", "text")} for row in doomed.utterances[:SHOWN]
+        ],
+        "calls": len(doomed.calls),
+        "waiting": [row["key"] for row in doomed.calls if row["status"] in ("waiting", "unknown")],
+        "copies": doomed.copies(),
+    }
+
+
+def forget(book: Logbook, ids: Collection[int]) -> dict[str, Any]:
+    """Delete, and return what `preview` said just before."""
+    told, doomed = preview(book, ids), journal.trace(book.db, ids)
+    if doomed.utterances:
+        touched = {book.flights.holding(row["id"]) for row in (*doomed.utterances, *doomed.calls)}
+        journal.delete(book.db, doomed, touched)
+    finish(book)
+    return told
+
+
+def finish(book: Logbook) -> None:
+    """Do what follows a deletion. The journal asks for it until it is done, crash or no crash."""
+    if (touched := journal.unswept(book.db)) is None:
+        return
+    book.clear()
+    drop_index(book.folder)
+    reports = [flight for flight in touched if landing.saved_at(book, flight)]
+    for name in (landing.FOLDER, phoenix.FOLDER):
+        for draft in (book.folder / name).glob(".*flight-*"):
+            draft.unlink()
+    for flight in touched:
+        phoenix.path_of(book.folder, flight).unlink(missing_ok=True)
+    for flight in sorted(touched):
+        if flight in reports and flight in book.flights.landed:
+            landing.write_report(book, flight)
+        book.save(flight)
+    if not journal.sweep(book.db):
+        raise Refused(
+            "The words are deleted, but another program is reading the journal, so its log file "
+            "still holds them. Close that program and run `agent-daw forget` again."
+        )

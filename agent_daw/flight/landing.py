@@ -1,0 +1,120 @@
+"""Landing a flight: its Markdown, what may be published, and a checklist of what happened."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from agent_daw.flight import phoenix
+from agent_daw.flight.guess.english import plain
+from agent_daw.flight.logbook import Logbook
+from agent_daw.flight.picture import Item
+from agent_daw.flight.replay import local
+from agent_daw.flight.report import count, markdown
+from agent_daw.reasoning import title_of
+from agent_daw.settings.files import write_text
+
+FOLDER = "flights"
+
+_NOT_QUEUED = {
+    "waiting": "waiting for the hub",
+    "unknown": "outcome unknown: press Inbox",
+    "failed": "refused: land again to retry",
+    "cancelled": "cancelled: land again to retry",
+    "ready": "confirmed since: land again",
+}
+
+
+def saved_at(book: Logbook, flight: int) -> Path | None:
+    return next((book.folder / FOLDER).glob(f"????-??-??-flight-{flight}.md"), None)
+
+
+def write_report(book: Logbook, flight: int) -> None:
+    """A flight has one file, named by the day on which it first landed."""
+    day = local(book.flights.landed[flight])
+    path = saved_at(book, flight) or book.folder / FOLDER / f"{day:%Y-%m-%d}-flight-{flight}.md"
+    write_text(path, markdown(book.picture(flight), f"Flight {flight}"))
+
+
+def land(book: Logbook, flight: int) -> list[dict[str, Any]]:
+    """Save the flight, and return the problems that are still to be queued, each once."""
+    write_report(book, flight)
+    book.save(flight)
+    due = {
+        _gist(item.text): item
+        for item, status in statuses(book, flight)
+        if item.players and status in ("ready", "failed", "cancelled")
+    }
+    return [
+        {
+            "args": {"title": title_of(item.text), "description": item.text},
+            "meta": {"flight": flight, "item": item.id, "utterances": item.quote.utterances},
+        }
+        for item in due.values()
+    ]
+
+
+def statuses(book: Logbook, flight: int) -> list[tuple[Item, str]]:
+    """Each task with its call's status; or `ready` to be queued; or `unconfirmed`.
+
+    A problem that the player made of the same words by pad counts as queued.
+    """
+    calls: dict[object, str] = {}
+    for row in _problems(book, flight):
+        meta, words = json.loads(row["struck"])["meta"], json.loads(row["args"]).get("description")
+        if meta.get("flight", book.flights.holding(row["id"])) == flight:
+            for name in (meta.get("item"), _gist(str(words))):
+                if calls.get(name) not in ("done", "waiting", "unknown"):
+                    calls[name] = row["status"]
+    return [
+        (
+            item,
+            calls.get(item.id)
+            or calls.get(_gist(item.text))
+            or ("ready" if item.players else "unconfirmed"),
+        )
+        for item in book.picture(flight).items["implement_now"]
+    ]
+
+
+def _problems(book: Logbook, flight: int) -> list[sqlite3.Row]:
+    query = "SELECT * FROM entries WHERE id > ? AND operation = 'create_problem' ORDER BY id"
+    return book.db.execute(query, (book.flights.spans[flight][0][0],)).fetchall()
+
+
+def _gist(text: str) -> tuple[str, ...]:
+    return tuple(plain(text)) or (text,)
+
+
+def closing(book: Logbook, flight: int) -> dict[str, Any]:
+    """The checklist, read from the disk and the journal as they are now."""
+    picture, path, tasks = book.picture(flight), saved_at(book, flight), statuses(book, flight)
+    tally = Counter(status for _, status in tasks)
+    lines = [(bool(path), "Shape and plan saved" if path else "The report is missing: land again")]
+    if tally["done"]:
+        lines.append((True, f"{count(tally['done'], 'task')} queued in the hub"))
+    lines += [
+        (False, f"{count(tally[status], 'task')} {why}")
+        for status, why in _NOT_QUEUED.items()
+        if tally[status]
+    ]
+    if tally["unconfirmed"]:
+        lines.append((False, f"{count(tally['unconfirmed'], 'task')} not confirmed, so not queued"))
+    kept = (
+        (picture.items["needs_work"], "unready item", "on the roadmap"),
+        (picture.items["future"], "future item", "parked"),
+        (picture.items["open_questions"], "open question", "kept"),
+        (picture.items["dropped_threads"], "dropped thread", "logged"),
+        (picture.items["paths_not_taken"], "untaken path", "remembered"),
+    )
+    lines += [(True, f"{count(len(of), noun)} {how}") for of, noun, how in kept if of and path]
+    reborn = phoenix.path_of(book.folder, flight).exists()
+    lines.append((reborn, "Phoenix state saved" if reborn else "The Phoenix state is missing"))
+    return {
+        "path": path and str(path),
+        "checklist": [{"done": done, "text": text} for done, text in lines],
+        "tasks": [{"id": item.id, "text": item.text, "status": status} for item, status in tasks],
+    }

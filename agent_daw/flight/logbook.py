@@ -1,0 +1,128 @@
+"""All the flights of a data folder. It reads the journal, and writes only what derives from it."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+from agent_daw.flight import phoenix
+from agent_daw.flight.commands import spoken_command
+from agent_daw.flight.draw import draw
+from agent_daw.flight.earlier import Summary
+from agent_daw.flight.fold import clear_caches
+from agent_daw.flight.picture import Picture
+from agent_daw.flight.replay import SAID, Replay, local
+from agent_daw.journal.database import ALWAYS, Period
+from agent_daw.journal.flights import END, Flights
+from streams.events import Refused
+
+EARLIER = 50
+"""How many earlier flights are consulted: the latest, or the latest of a chosen period."""
+_FOLDED = 2
+
+
+class Logbook:
+    """One that does not `keep` leaves the folder as it found it."""
+
+    def __init__(self, db: sqlite3.Connection, folder: Path, *, keep: bool = True) -> None:
+        self.db, self.folder, self._keep = db, folder, keep
+        self.flights = Flights(db.execute)
+        self._replays: dict[int, Replay] = {}
+        self._drawn: dict[int, tuple[object, Picture]] = {}
+        self._summaries: dict[int, tuple[str, Summary]] = {}
+
+    def refresh(self) -> None:
+        self.flights = Flights(self.db.execute)
+
+    def clear(self) -> None:
+        """Let go of every word held in memory."""
+        for held in (self._replays, self._drawn, self._summaries):
+            held.clear()
+        clear_caches()
+
+    def replay(self, flight: int) -> Replay:
+        if flight not in self.flights.spans:
+            raise Refused(f"There is no flight {flight}.")
+        self._replays[flight] = self._replays.pop(flight, None) or Replay(self.db, flight)
+        others = [number for number in self._replays if number != self.flights.current]
+        for stale in others[:-_FOLDED]:
+            del self._replays[stale]
+            self._drawn.pop(stale, None)
+        return self._replays[flight]
+
+    def latest(self, upto: int = END) -> int:
+        """The open flight if anything is in it by the entry `upto`, else the one flown before."""
+        for flight in reversed(self.flights.spans):
+            replay = self.replay(flight)
+            acts = replay.record(self.flights).acts
+            if acts or (replay.spoken and replay.spoken[0].id <= upto):
+                return flight
+        return self.flights.current
+
+    def began(self, flight: int) -> float | None:
+        """When its first words were said."""
+        rows = self.flights.rows(flight, SAID)
+        return next((row["at"] for row in rows if spoken_command(row["text"])[1]), None)
+
+    def picture(self, flight: int) -> Picture:
+        record = self.replay(flight).record(self.flights)
+        earlier = self.earlier(flight)
+        today = date.today() if flight == self.flights.current else None
+        made_of = record, earlier, today
+        if flight not in self._drawn or self._drawn[flight][0] != made_of:
+            self._drawn[flight] = made_of, draw(record, earlier, today)
+        return self._drawn[flight][1]
+
+    def earlier(self, flight: int, period: Period = ALWAYS) -> list[Summary]:
+        """The summaries of the flights before this one that were flown in `period`."""
+        found: list[Summary] = []
+        for number in sorted((n for n in self.flights.spans if n < flight), reverse=True):
+            ended = self._ended(number)
+            if ended and period[0] <= ended < period[1] and len(found) < EARLIER:
+                found.append(self._summary(number))
+        return found[::-1]
+
+    def save(self, flight: int, stand: Mapping[str, Any] | None = None) -> Summary:
+        """Write a flight's Phoenix state, which depends on no other flight."""
+        seal, summary = self._seal(flight), self._summarised(flight)
+        phoenix.save(self.folder, summary, stand or self.flights.stands.get(flight), seal)
+        self._summaries[flight] = seal, summary
+        return summary
+
+    def _summary(self, flight: int) -> Summary:
+        seal = self._seal(flight)
+        if flight in self._summaries and self._summaries[flight][0] == seal:
+            return self._summaries[flight][1]
+        summary = phoenix.load(self.folder, flight, seal)
+        if summary is None and self._keep:
+            with suppress(OSError):
+                summary = self.save(flight)
+        self._summaries[flight] = seal, summary or self._summarised(flight)
+        return self._summaries[flight][1]
+
+    def _summarised(self, flight: int) -> Summary:
+        picture = draw(self.replay(flight).record(self.flights))
+        ended = picture.end if isinstance(picture.end, datetime) else local(0)
+        return Summary.of(str(flight), ended, picture)
+
+    def _ended(self, flight: int) -> float | None:
+        last = "SELECT at FROM entries INDEXED BY utterances WHERE kind = 'utterance'"
+        for span in reversed(self.flights.spans[flight]):
+            if row := self.db.execute(
+                f"{last} AND id > ? AND id <= ? ORDER BY id DESC LIMIT 1", span
+            ).fetchone():
+                return float(row[0])
+        return None
+
+    def _seal(self, flight: int) -> str:
+        """Differs whenever a flight that has ended has changed, but for forgetting."""
+        acts = self.db.execute(
+            "SELECT count(*), max(id) FROM entries INDEXED BY corrections"
+            " WHERE kind = 'act' AND json_extract(args, '$.flight') = ?",
+            (flight,),
+        ).fetchone()
+        return f"{self.flights.spans[flight][-1][1]} {self._ended(flight)} {acts[0]} {acts[1]}"
