@@ -16,7 +16,10 @@ PLUG_IN = "Plug a controller in, or play in the console."
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """One check. A `note` is worth knowing, but stops nobody from playing."""
+    """One check. A `note` is worth knowing, but stops nobody from playing.
+
+    A failure has a `fix`, unless its `detail` already gives one.
+    """
 
     check: str
     status: Literal["ok", "note", "failed"]
@@ -55,8 +58,11 @@ def remark(rig: Rig) -> str | None:
     return None
 
 
-def diagnose(setup: MidiSetup) -> list[Finding]:
-    """Check profiles, back end, ports and controller. Blocks briefly, and sends nothing."""
+def diagnose(setup: MidiSetup, playing: str | None = None) -> list[Finding]:
+    """Check profiles, back end, ports and controller. Blocks briefly, and sends nothing.
+
+    `playing` is the controller that a running bridge holds, whose ports are left to it.
+    """
     findings = []
     try:
         catalog = Catalog.load(setup)
@@ -71,13 +77,13 @@ def diagnose(setup: MidiSetup) -> list[Finding]:
         return [*findings, Finding("MIDI back end", "failed", str(error), back_end_fix())]
     findings.append(Finding("MIDI back end", "ok", ports.api))
     try:
-        findings.extend(_controller(catalog, ports))
+        findings.extend(_controller(catalog, ports, playing))
     finally:
         ports.dispose()
     return findings
 
 
-def _controller(catalog: Catalog, ports: Ports) -> Iterator[Finding]:
+def _controller(catalog: Catalog, ports: Ports, playing: str | None) -> Iterator[Finding]:
     names = ports.names()
     inputs, outputs = (", ".join(side) or "none" for side in names)
     yield Finding("MIDI ports", "ok", f"inputs: {inputs}; outputs: {outputs}")
@@ -90,7 +96,8 @@ def _controller(catalog: Catalog, ports: Ports) -> Iterator[Finding]:
     if rig.device in catalog.calibration.devices:
         detail += ", calibrated"
     try:
-        ports.open(rig.input, rig.output, lambda _: None)
+        if rig.title != playing:
+            ports.open(rig.input, rig.output, lambda _: None)
     except OSError as error:
         yield Finding("Controller", "failed", detail, busy(rig, error))
     else:

@@ -6,6 +6,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 
+from loguru import logger
+
 from agent_daw.devices.catalog import Catalog, MidiSetup
 from agent_daw.devices.choice import Rig, choose, why_none
 from agent_daw.devices.decoder import Decoder, describe
@@ -60,7 +62,7 @@ class Controller:
         try:
             ports = back_end()
         except OSError as error:
-            self._emit(Say(no_back_end(error)))
+            self._say_once("back end", no_back_end(error), error=False)
             self.looked.set()
             await asyncio.Event().wait()
             return
@@ -157,6 +159,7 @@ class Controller:
     def _say_once(self, subject: str, text: str, *, error: bool = True) -> None:
         if subject not in self._said:
             self._said.add(subject)
+            logger.info("{}", text)
             self._emit(Say(text, error))
 
 

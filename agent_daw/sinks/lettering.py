@@ -65,6 +65,9 @@ class Font:
 
     def _drawn(self, char: str) -> Image.Image:
         glyph = Image.new("1", self._cell)
+        if char == "|":  # The font's own is as tall as its I, so a marked "H|It" reads "HIIt".
+            glyph.paste(1, (2, 0, 3, glyph.height))
+            return glyph
         with self._lock:  # FreeType's faces are not for sharing between threads.
             ImageDraw.Draw(glyph).text((0, 0), char, fill=1, font=self._face)
         return glyph
