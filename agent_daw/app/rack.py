@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import importlib
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -15,6 +14,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from loguru import logger
 
+from agent_daw import late
 from agent_daw.journal.writer import Journal
 from agent_daw.settings.files import SettingsError
 from agent_daw.settings.load import expand
@@ -90,7 +90,7 @@ class Rack:
         for name in (THOUGHTBOX, *settings.servers):
             self._loop.put(Link(name, "connecting"))
         for module in _LATE:
-            await asyncio.to_thread(importlib.import_module, f"agent_daw.{module}")
+            await late.load(f"agent_daw.{module}")
         gc.freeze()
         from agent_daw.store.endpoint import mcp_endpoint
 
