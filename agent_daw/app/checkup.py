@@ -19,8 +19,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from agent_daw.app.sources import Sources
 from agent_daw.devices.diagnosis import Finding
 from agent_daw.journal import database as journal
@@ -41,10 +39,7 @@ class Running:
     state: dict[str, Any] | None = None
 
 
-def running_bridge(folder: Path) -> Running | None:
-    """The lock decides: a `port` file left by a crash must not draw the token to a stranger."""
-    if not _is_locked(folder / "lock"):
-        return None
+def ask_bridge(folder: Path) -> Running:
     try:
         port, token = int((folder / "port").read_text()), (folder / "token").read_text().strip()
         with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)) as bridge:
@@ -53,16 +48,6 @@ def running_bridge(folder: Path) -> Running | None:
             return Running(port, json.load(reply) if reply.status == 200 else None)
     except (OSError, ValueError, http.client.HTTPException):
         return Running()
-
-
-def _is_locked(lock: Path) -> bool:
-    try:
-        if lock.exists():
-            with FileLock(lock, blocking=False):
-                return False
-    except OSError as error:
-        return isinstance(error, Timeout)
-    return False
 
 
 def behaviours(sources: Sources) -> Iterator[Finding]:

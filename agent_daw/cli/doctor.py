@@ -13,6 +13,7 @@ from loguru import logger
 
 from agent_daw.app import checkup
 from agent_daw.app.sources import Sources
+from agent_daw.cli.running import is_running
 from agent_daw.cli.terminal import harmless
 from agent_daw.devices.catalog import MidiSetup
 from agent_daw.devices.diagnosis import Finding, diagnose
@@ -47,7 +48,7 @@ def _findings(args: argparse.Namespace) -> Iterator[Finding]:
         yield Finding("Config", "ok", str(file) if file.exists() else f"no {file}, so the defaults")
     yield from checkup.behaviours(sources)
     yield from checkup.data_folder(folder)
-    bridge = checkup.running_bridge(folder)
+    bridge = checkup.ask_bridge(folder) if is_running(folder) else None
     state = bridge.state if bridge else None
     yield checkup.port(settings.port if args.port is None else args.port, bridge)
     if not args.no_midi:

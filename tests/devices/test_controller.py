@@ -243,4 +243,5 @@ def test_no_back_end_is_said_once_and_without_noise(api):
     env = os.environ | {"MIDO_BACKEND": api, "JACK_DEFAULT_SERVER": "agent-daw-test-absent"}
     ran = subprocess.run([sys.executable, "-c", ALONE], env=env, capture_output=True, text=True)
     [said] = ran.stdout.splitlines()
-    assert said.startswith("No MIDI back end") and ran.stderr == ""
+    [logged] = ran.stderr.splitlines()
+    assert said.startswith("No MIDI back end") and logged.endswith(said)
