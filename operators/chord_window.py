@@ -10,7 +10,7 @@ from operators.base import A, Operator, Run, operator
 def chord_window(window: float | Observable[Any] = 0.050) -> Operator[A, tuple[A, ...]]:
     """Gather hits into a chord, in strike order.
 
-    hits   -ab-----c---
+    hits   -ab-----c---    a column is 21 ms
     out    ---P------Q-    P = (a, b)  Q = (c,)
 
     The window closes so many seconds after its first hit or, given a stream, when that emits.

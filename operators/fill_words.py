@@ -1,8 +1,6 @@
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from reactivex import operators as ops
@@ -13,14 +11,15 @@ from streams.events import (
     Refused,
     Sentence,
     Spoken,
+    choose,
     first_sentence,
     join_sentences,
     map_leaves,
     replace,
+    slug,
 )
 
 SLUG_WORDS = 6
-SLUG_LENGTH = 48
 
 
 def fill_words() -> Operator[Call, Call]:
@@ -30,13 +29,6 @@ def fill_words() -> Operator[Call, Call]:
     out    -A---F-    A has verdict "approve" and reasoning "It is sound."  F failed
     """
     return ops.map(_filled)
-
-
-def slug(text: str) -> str:
-    """The opening words in `a-z0-9-`; empty when there are none in that alphabet."""
-    bare = unicodedata.normalize("NFKD", re.sub("['’]", "", text)).encode("ascii", "ignore")
-    words = re.findall(r"[a-z0-9]+", bare.decode().lower())
-    return "-".join(words[:SLUG_WORDS])[:SLUG_LENGTH].rstrip("-")
 
 
 def _filled(call: Call) -> Call:
@@ -55,23 +47,12 @@ def _fill(slot: Any, words: Sequence[Sentence]) -> Any:
         return ... if slot.default is None else slot.default
     opening = first_sentence(words)
     if slot.choices is not None:
-        return _choose(join_sentences(opening), slot.choices)
+        if (chosen := choose(join_sentences(opening), slot.choices)) is None:
+            choices = ", ".join(map(str, slot.choices))
+            raise Refused(f"Say one of these, as a sentence of its own: {choices}.")
+        return chosen
     if slot.part == "slug":
-        return slug(join_sentences(opening))
-    part = {"passage": words, "title": opening, "rest": words[len(opening) :]}[slot.part]
-    return slot.prefix + join_sentences(part)
-
-
-def _plain(text: str) -> str:
-    """Without the case and punctuation that a recogniser adds at will. A question stays one."""
-    return " ".join(
-        re.sub(r"""[-_–—.,!;:…"“”。]""", " ", re.sub("['’]", "", text.casefold())).split()
-    )
-
-
-def _choose(said: str, choices: Mapping[str, Sequence[str]]) -> str:
-    plain = _plain(said)
-    for value, forms in choices.items():
-        if plain and plain in map(_plain, (value, *forms)):
-            return value
-    raise Refused(f"Say one of these, as a sentence of its own: {', '.join(choices)}.")
+        return slug(join_sentences(opening), SLUG_WORDS)
+    part = {"title": opening, "rest": words[len(opening) :]}.get(slot.part, words)
+    text = join_sentences(part)
+    return slot.prefix + (text.rstrip(".!?…。！？") or text if slot.part == "bare" else text)

@@ -4,7 +4,7 @@ from reactivex import Observable
 
 from operators.base import Operator, Run, operator
 from operators.newest_wins import newest_wins
-from streams.events import Call, Spoken, replace, slots_of
+from streams.events import Call, replace, slots_of
 
 
 def follow(results: Observable[Call]) -> Operator[Call, Call]:
@@ -24,7 +24,7 @@ def follow(results: Observable[Call]) -> Operator[Call, Call]:
             if not answered or not slots_of(call):
                 run.emit(call)
             elif answered[0].ok:
-                spoken = {name for name, value in call.args.items() if isinstance(value, Spoken)}
+                spoken = [k for k, v in call.args.items() if slots_of(replace(call, args={k: v}))]
                 said = {name: value for name, value in answered[0].args.items() if name in spoken}
                 rest = {name: value for name, value in call.args.items() if name not in spoken}
                 run.emit(replace(call, args={**rest, **said}))

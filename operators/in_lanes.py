@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any
 
 from reactivex import Observable, abc
 from reactivex.disposable import SingleAssignmentDisposable
@@ -18,7 +17,7 @@ def in_lanes(
     """Send a chord's calls: in order and one at a time within a lane, in parallel across lanes.
 
     chords  -P--------    P = (a, b, c), where a and b share a lane
-    sent    -a---b----
+    sent    -a---b----    an answer takes four columns
     sent    -c--------
 
     A call that has to queue is `held`. One that comes on `dropped` is withdrawn.
@@ -43,7 +42,7 @@ def in_lanes(
                 leave(call)
 
         def leave(call: Call) -> None:
-            lane: Any = next((k for k, queue in queues.items() if call.key in queue), None)
+            lane = next((k for k, queue in queues.items() if call.key in queue), None)
             if lane is not None:
                 del queues[lane][call.key]
                 if made := sending.pop(call.key, None):

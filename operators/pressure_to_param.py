@@ -20,8 +20,8 @@ def zone_of(level: float, zones: int) -> int:
 def pressure_to_param(values: Sequence[B]) -> Operator[Gesture, B]:
     """Turn one pad's gestures into a value from `values`, lightest first, whenever it changes.
 
-    pad    -2--5-9---5---0.    a digit is pressure, a dot the release; a column is 83 ms
-    out    -l--m-h-----m---
+    pad    -2--5-9---5---0r    a digit is pressure, r the release; a column is 83 ms
+    out    -l--m-h----m----
 
     It starts from the strike's velocity. The encoder steps it and the strip sets it. A zone is
     left only by a clear margin. Pressure falls through every zone on its way to a release, so a

@@ -62,6 +62,8 @@ def quantize(
 
         def discard(unwanted: Callable[[A], bool]) -> None:
             waiting[:] = [entry for entry in waiting if not unwanted(entry[1])]
+            if ended:
+                finish()
 
         run.on(clock, tick)
         run.on(drop, discard)

@@ -9,6 +9,8 @@ from operators.base import Operator, Run, operator
 from streams.events import Buffer, Call, Sentence, SentenceId, first_sentence, replace, slots_of
 
 TOGETHER = 0.050
+PATIENCE = 6
+"""Timeouts that a call waits in all for a sentence that keeps growing."""
 NO_WORDS = "No words came, so nothing was sent. Speak or type, then strike."
 
 
@@ -22,6 +24,7 @@ class _Sharers:
     words: tuple[Sentence, ...] = ()
     mark: SentenceId | None = None
     alarm: abc.DisposableBase | None = None
+    latest: float = 0.0
     dropped: set[str] = field(default_factory=set)
 
 
@@ -37,8 +40,9 @@ def take_words(
     calls  ---x----y-----z------
     out    ---X----l--Y--l-----F    X has a, Y has b; l is listening, F failed
 
-    A call that finds no words, or a sentence still in draft, waits up to `timeout` seconds. While
-    its pad is among `holds` it gathers speech instead, and the wait starts at the release.
+    A call that finds no words, or a sentence still in draft, waits up to `timeout` seconds, counted
+    anew each time the draft changes. While its pad is among `holds` it gathers speech instead,
+    and the wait starts at the release.
     Different pads struck within 50 ms share the words, as do calls with the same `share`, unless
     more was said in between.
     """
@@ -81,7 +85,13 @@ def take_words(
             if not buffer.draft and (on_offer(group) or buffer.picked or not needy):
                 finish(group)
             elif group.alarm is None:
-                group.alarm = run.after(timeout(), lambda: finish(group))
+                group.latest = run.now() + PATIENCE * timeout()
+                wait(group)
+
+        def wait(group: _Sharers) -> None:
+            if group.alarm:
+                group.alarm.dispose()
+            group.alarm = run.after(min(timeout(), group.latest - run.now()), lambda: finish(group))
 
         def look_at_all() -> None:
             for group in tuple(waiting):
@@ -115,6 +125,9 @@ def take_words(
 
         def hear(new: Buffer) -> None:
             nonlocal told, buffer
+            for group in waiting if new.draft not in ("", told.draft) else ():
+                if group.alarm:
+                    wait(group)
             told = buffer = new
             for key, ids in tuple(given.items()):
                 if key in new.spent.get(ids[0], ()):

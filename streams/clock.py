@@ -16,8 +16,9 @@ LEAD = 0.0008
 def clock(transport: Observable[Transport], time: Timebase, lead: float = 0) -> Observable[Clock]:
     """Tick while the transport runs, from tick 0 at each start.
 
-    transport  -P-------S---P--
-    clock      -0-1-2-3-.---0-1
+    transport  -P----S--P--    P plays and S stops; a column is a tick
+    clock      -012345--012
+    clock      ------s-----    s is Stopped
 
     Each tick is due at an absolute time, so lateness never adds up. A new tempo keeps the phase.
     After a stall comes one tick, the one that is due, saying how many it skipped.

@@ -23,8 +23,17 @@ def aim(call: Call, state: State) -> Call:
     call = replace(call, target=target, quantize=grid, label=call.label or call.operation)
     if target not in THOUGHTBOXES:
         return call
-    call = replace(call, write=call.operation in WRITES, session=_session(call, state))
+    call = replace(call, session=_session(call, state))
     return _thought(call, state) if call.operation == "thought" else call
+
+
+def writes(call: Call) -> bool:
+    """Whether a call must land exactly once, even across a restart. It has no say in that."""
+    if call.target in THOUGHTBOXES:
+        return call.operation in WRITES
+    if call.target == "agents":
+        return call.operation not in ("interrupt", "restart")
+    return call.target != "flight" or call.operation == "land"
 
 
 def _session(call: Call, state: State) -> str | None:

@@ -9,14 +9,23 @@ from agent_daw.behaviour.aim import aim
 from agent_daw.reasoning import MAIN, STATUSES, VERDICTS
 from agent_daw.settings.layout import shelf_of
 from agent_daw.settings.pads import Pad
-from agent_daw.settings.tools import argument
+from agent_daw.settings.tools import argument, placed
 from agent_daw.state import controls, shelves
 from agent_daw.state.events import Strike
 from agent_daw.state.faces import tool_of
 from agent_daw.state.model import Session, State
 from agent_daw.state.sessions import number_of
 from operators.pressure_to_param import zone_of
-from streams.events import THOUGHTBOX, Call, Refused, Spoken, replace
+from streams.events import (
+    THOUGHTBOX,
+    Call,
+    Refused,
+    Spoken,
+    choose,
+    first_sentence,
+    join_sentences,
+    replace,
+)
 
 _TITLES = ("title", "name", "sessionTitle")
 _SPOKEN = {
@@ -48,17 +57,17 @@ def call_for(strike: Strike, dials: State | None = None, zone: int | None = None
         place=strike.hold.place,
         hold=strike.hold.id,
     )
-    args = dict(pad.args)
+    args, tool = dict(pad.args), tool_of(state, pad.target, pad.call)
     try:
         for name, source in pad.sources.items():
-            value = _value(strike, dials or state, name, source, zone)
-            args.update({} if value is None else {name: value})
+            if (value := _value(strike, dials or state, name, source, zone)) is not None:
+                args = placed(args, tool, name, value)
     except Refused as refusal:
         return call.at("failed", str(refusal))
     if pad.target == THOUGHTBOX and pad.call == "get_structure" and strike.shift:
         call = replace(call, meta={**call.meta, "lines": True})
-    if _switches(pad):
-        call = replace(call, meta={**call.meta, "switch": True})
+    if _switches(pad) and state.session:
+        call = replace(call, meta={**call.meta, "switch": state.session.line})
     return aim(replace(call, args=args), state)
 
 
@@ -143,22 +152,31 @@ def _spoken(strike: Strike, name: str) -> Spoken | str:
     slot = _SPOKEN.get(name, Spoken()) if pad.target == THOUGHTBOX else Spoken()
     spoken = [other for other, source in pad.sources.items() if source == "fromVoice"]
     if listed := _listed(state, pad, name):
-        slot = Spoken(choices={str(value): () for value in listed})
-    elif name in _TITLES and len(spoken) > 1:
+        slot = Spoken(choices={v: _forms(v) for v in listed if isinstance(v, str | int | float)})
+    elif name in pad.spoken:
+        slot = replace(slot, part=pad.spoken[name])
+    elif name.rpartition(".")[2] in _TITLES and len(spoken) > 1:
         slot = replace(slot, part="title")
     return replace(slot, optional=True) if name in pad.optional else slot
 
 
+def _forms(value: object) -> tuple[str, ...]:
+    if not isinstance(value, bool):
+        return ()
+    return ("yes", "on") if value else ("no", "off")
+
+
 def _line(state: State, session: Session) -> Spoken | str:
-    """The line under the encoder, else the one that the player names, else the next."""
-    if cursor := state.cursor:
-        return cursor.id if cursor.shelf == "lines" else cursor.data.get("branchId") or MAIN
+    """The line that the player names, else the one under the encoder, else the next."""
     names = [MAIN, *session.forks]
     runs = {name: _runs(name.split("-")) for name in session.forks}
     choices = {MAIN: ["main line", "the main line", "main branch", "back to main"]} | {
         name: list(own.difference(*(runs[other] for other in runs if other != name), runs))
         for name, own in runs.items()
     }
+    opening = join_sentences(first_sentence(state.buffer.picked))
+    if (cursor := state.cursor) and choose(opening, choices) is None:
+        return cursor.id if cursor.shelf == "lines" else cursor.data.get("branchId") or MAIN
     following = (
         names[(names.index(session.line) + 1) % len(names)] if session.line in names else MAIN
     )

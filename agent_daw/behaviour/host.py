@@ -7,24 +7,22 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import reactivex as rx
 from reactivex import Observable, abc
 from reactivex import operators as ops
 
-from agent_daw.behaviour.aim import aim
-from agent_daw.behaviour.api import Beat, Behaviour, Intent, Streams
+from agent_daw.behaviour.aim import aim, writes
+from agent_daw.behaviour.api import Beat, Behaviour, Streams
+from agent_daw.behaviour.intents import check
 from agent_daw.settings.colors import color_of
 from agent_daw.settings.layout import place_of
 from agent_daw.state.events import Fault, Fire, Lift, Light, Played, Press, Select, Strike
 from agent_daw.state.loop import Loop
 from operators.base import Run, operator
 from streams.events import (
-    BANKS,
     BAR,
-    GRID_TICKS,
-    PADS,
     PPQN,
     Call,
     Hit,
@@ -74,14 +72,13 @@ def perform_latest(sets: Observable[Sequence[Behaviour]], loop: Loop) -> Observa
 
 def prepare(call: Call, loop: Loop, source: str = "", live: bool = False) -> Call:
     """A fresh call from an intent, with no way to skip its words, its question or the journal."""
-    if call.quantize not in (None, *GRID_TICKS):
-        raise ValueError(f"quantize is one of {', '.join(GRID_TICKS)}, not {call.quantize!r}")
     call = replace(
         call,
         args=dict(call.args),
         key=uuid.uuid4().hex,
         source=source,
         live=live,
+        write=writes(call),
         words=(),
         memo=None,
         reply=Reply(),
@@ -120,6 +117,8 @@ def _perform(behaviour: Behaviour, loop: Loop, own: bool) -> Observable[object]:
             if not own and len(recent) == MAX_INTENTS and now - recent[0] < 1:
                 raise RuntimeError(f"more than {MAX_INTENTS} intents in a second")
             recent.append(now)
+            if not own:
+                check(intent)
             for event in _events(intent, behaviour, loop, last):
                 run.emit(event)
 
@@ -135,9 +134,6 @@ def _perform(behaviour: Behaviour, loop: Loop, own: bool) -> Observable[object]:
 
 def _events(intent: object, behaviour: Behaviour, loop: Loop, last: Strike | None) -> list[object]:
     """An intent, tied to the behaviour's latest strike, and live only in that strike's turn."""
-    if not isinstance(intent, Intent):
-        kinds = ", ".join(kind.__name__ for kind in get_args(Intent))
-        raise TypeError(f"it emitted a {type(intent).__name__}; intents are {kinds}")
     state = loop.state
     at_once = last is not None and loop.time.turn_began == last.at
     live = last is not None and last.live and at_once
@@ -149,10 +145,6 @@ def _events(intent: object, behaviour: Behaviour, loop: Loop, last: Strike | Non
         return [call]
     if isinstance(intent, Select):
         return [Select(intent.agent, live)]
-    if isinstance(intent, Fire | Light) and (
-        intent.pad not in (None, *PADS) or intent.bank not in (None, *BANKS)
-    ):
-        raise ValueError("pads run from 1 to 16, and banks from 1 to 8")
     if isinstance(intent, Fire):
         tap = Hit(intent.pad, intent.velocity), Release(intent.pad)
         return [Played(gesture, behaviour.name, intent.bank, intent.shift) for gesture in tap]
@@ -187,7 +179,7 @@ def _streams(behaviour: Behaviour, loop: Loop) -> Streams:
         voice=of(Utterance),
         clock=rx.merge(of(Tick), of(Stopped)),
         ticks=of(Tick),
-        beats=on_beat.pipe(ops.map(lambda t: Beat(t.n // BAR + 1, t.n % BAR // PPQN + 1))),
+        beats=on_beat.map(lambda t: Beat(t.n // BAR + 1, t.n % BAR // PPQN + 1)),
         results=of(Call, lambda call: call.source == name and call.ended),
         all_results=of(Call, lambda call: call.ended and not call.quiet),
         events=of(Signal),

@@ -27,12 +27,9 @@ def bind(call: Call, journal: Journal) -> Call:
         raise Refused("The thought that this refers to has not been recorded.")
 
     args = map_leaves(call.args, number)
-    if isinstance(call.args.get("revisesThought"), NumberOf) and args["thought"].startswith(
-        UNNUMBERED
-    ):
-        args["thought"] = mark(
-            args["thought"].removeprefix(UNNUMBERED), "R", args["revisesThought"]
-        )
+    text = str(args.get("thought"))
+    if isinstance(call.args.get("revisesThought"), NumberOf) and text.startswith(UNNUMBERED):
+        args["thought"] = mark(text.removeprefix(UNNUMBERED), "R", args["revisesThought"])
     if call.operation in _TAKE_A_SESSION and "sessionId" not in args:
         if id := call.session and journal.session_id(call.session):
             args.pop("sessionTitle", None)

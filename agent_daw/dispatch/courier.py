@@ -85,7 +85,7 @@ class Courier:
         for _ in range(int(READ_PATIENCE * 10)):
             link = self._loop.state.links.get(call.target)
             if link and link.status != "connecting":
-                return None
+                return
             with suppress(TimeoutError):
                 await asyncio.wait_for(target.ready(), 0.1)
                 return

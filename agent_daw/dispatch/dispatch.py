@@ -9,10 +9,12 @@ from reactivex import Observable
 
 from agent_daw.dispatch.bind import bind
 from agent_daw.journal.writer import Journal
+from agent_daw.settings.model import THOUGHTBOXES
 from agent_daw.state.loop import Loop
+from agent_daw.state.records import printable, record
 from operators.base import Operator
 from operators.in_lanes import in_lanes
-from streams.events import Call, Refused
+from streams.events import Call, Refused, Reply, replace
 
 Post = Callable[[Call], Observable[Call]]
 """Delivers one call, and emits it at each later phase, the last of which has `ended`."""
@@ -25,15 +27,22 @@ def dispatch(
 
     def lane_of(call: Call) -> Hashable:
         if call.target == "agents":
-            return call.target, call.args.get("agent"), call.operation in ("interrupt", "restart")
+            return call.key  # Each agent keeps its own queue, where the player can see it.
         link = loop.state.links.get(call.target)
         stuck = not call.write and link is not None and link.status == "down"
         return call.target, call.quiet or stuck
 
     def send(call: Call) -> Observable[Call]:
         try:
-            return post(bind(call, journal))
+            return post(bind(call, journal)).map(_sound)
         except (Refused, OSError) as refusal:
             return rx.return_value(call.at("failed", str(refusal)), loop.time)
 
     return in_lanes(lane_of, send, ended)
+
+
+def _sound(call: Call) -> Call:
+    """Later calls are bound to the ids that a write is answered with, so those must be sound."""
+    if call.ok and call.write and call.target in THOUGHTBOXES:
+        return replace(call, reply=Reply(record(call.data), call.text))
+    return replace(call, detail=printable(call.detail)) if call.detail else call

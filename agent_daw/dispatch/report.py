@@ -34,7 +34,7 @@ def onward(phase: Phase | None, loop: Loop, journal: Journal) -> Operator[object
 def _journalled(call: Call, loop: Loop, journal: Journal) -> Call:
     try:
         journal.note(call)
-    except OSError as error:
+    except (OSError, ValueError) as error:
         if call.phase == "waiting" and call.write:
             return call.at("failed", str(error))
         loop.put(Say(str(error), error=True))

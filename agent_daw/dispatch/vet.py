@@ -10,10 +10,11 @@ from reactivex import Observable
 from agent_daw.journal import codec
 from agent_daw.reasoning import MAIN
 from agent_daw.settings.model import OWN_TARGETS, THOUGHTBOXES
+from agent_daw.settings.tools import properties
 from agent_daw.state import shelves
 from agent_daw.state.faces import lacking, tool_of
 from agent_daw.state.loop import Loop
-from agent_daw.state.model import State
+from agent_daw.state.model import Session, State
 from operators.base import Operator, Run, operator
 from streams.events import Call, Link, replace
 
@@ -39,6 +40,8 @@ def vet(loop: Loop, ended: Observable[Call]) -> Operator[Call, Call]:
                 early[call.key] = call
                 run.emit(call.at("listening", f"{call.target} is starting."))
             else:
+                for overtaken in _overtaken(call, state):
+                    run.emit(overtaken.at("cancelled", "The cell has changed since it was shown."))
                 run.emit(_vetted(call, state))
 
         def linked(link: Link) -> None:
@@ -53,6 +56,19 @@ def vet(loop: Loop, ended: Observable[Call]) -> Operator[Call, Call]:
     return operator(start)
 
 
+def _overtaken(call: Call, state: State) -> list[Call]:
+    """The runs of a cell whose question shows code that this call is about to replace."""
+    if call.operation != "notebook.update_cell":
+        return []
+    return [
+        other
+        for other in state.calls.values()
+        if other.operation == "notebook.run_cell"
+        and other.phase in ("asking", "waiting")
+        and other.args.get("cellId") == call.args.get("cellId")
+    ]
+
+
 def _vetted(call: Call, state: State) -> Call:
     if reason := _refusal(call, state):
         return call.at("failed", reason)
@@ -62,7 +78,7 @@ def _vetted(call: Call, state: State) -> Call:
         question = _irreversible(call, state) or question
     elif server := state.settings.servers.get(call.target):
         tool = tool_of(state, call.target, call.operation)
-        takes = tool.schema.get("properties", {}) if tool else {}
+        takes = properties(tool.schema) if tool else {}
         defaults = {name: value for name, value in server.defaults.items() if name in takes}
         call = replace(call, args={**defaults, **call.args}, write=not (tool and tool.read_only))
         question = _exactly(call) if tool is None or tool.destructive else question
@@ -76,7 +92,7 @@ def _refusal(call: Call, state: State) -> str:
     if len(state.calls) >= MAX_WAITING:
         return f"{MAX_WAITING} calls are waiting already. Your words are kept."
     try:
-        codec.dump((call.args, call.meta))
+        codec.dump((call.args, call.meta)).encode()
     except (TypeError, ValueError, RecursionError) as error:
         return f"The arguments cannot be sent: {error}."
     if call.target in THOUGHTBOXES and call.operation == "thought":
@@ -89,9 +105,9 @@ def _thought(call: Call, state: State) -> Call:
     """Name a new branch apart from the others, and carry the title that a new session needs."""
     session, args = state.session, dict(call.args)
     if session is None or session.key != call.session:
-        return call
+        session = Session("")
     if "opens" in call.meta:
-        stem = args["branchId"] or "branch"
+        stem = args.get("branchId") or "branch"
         names = (stem if n == 1 else f"{stem}-{n}" for n in range(1, len(session.forks) + 3))
         args["branchId"] = next(name for name in names if name not in (MAIN, *session.forks))
     if session.id is None and session.title:
@@ -119,10 +135,10 @@ def _irreversible(call: Call, state: State) -> str:
     if call.operation == "notebook.run_cell":
         cell = args.get("cellId")
         edits = [
-            other.args["content"]
-            for other in (state.last_write, *state.calls.values())
-            if other
-            and other.operation == "notebook.update_cell"
+            other.args.get("content")
+            for other in state.calls.values()
+            if other.operation == "notebook.update_cell"
+            and other.phase != "listening"
             and other.args.get("cellId") == cell
         ]
         code = edits[-1] if edits else named("cells", cell, "content")

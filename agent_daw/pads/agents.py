@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import reactivex as rx
 from reactivex import Observable
-from reactivex import operators as ops
 
 from agent_daw.behaviour.api import Intent, Streams, plays
 from agent_daw.reasoning import parse_marker
-from agent_daw.state.agents import agent_item
+from agent_daw.state.agents import agent_item, name_of
 from agent_daw.state.events import Select, Strike
 from agent_daw.state.model import Item, State
 from streams.events import Call, Say, Spoken, replace
@@ -29,9 +28,7 @@ def agent(s: Streams) -> Observable[Intent]:
             raise ValueError('an agent\'s pad needs "argSources": {"agent": "dynamic"}')
         if state.erase != "up" and strike.live:
             if item.id not in state.agents:
-                return Say(
-                    f"{item.title} is in the hub, which cannot interrupt.", True
-                )
+                return Say(f"{item.title} is in the hub, which cannot interrupt.", True)
             return Call("interrupt", {"agent": item.id}, "agents", "immediate", label="Interrupt")
         if strike.shift:
             words = Spoken(prefix=f"{state.handout.text}\n\n" if state.handout else "")
@@ -41,39 +38,42 @@ def agent(s: Streams) -> Observable[Intent]:
             return Call("restart", {"agent": item.id}, "agents", "immediate", label="Restart")
         return Select(item.id)
 
-    return s.hits.pipe(ops.map(play))
+    return s.hits.map(play)
 
 
 @plays()
 def critique(s: Streams) -> Observable[Intent]:
-    """Hand a thought recorded for critique to the agent that was selected, and record its answer."""
+    """Hand a thought recorded for critique to the selected agent, and record its answer."""
 
     def ask(thought: Call) -> Intent:
         state = s.now()
         if (item := agent_item(state, thought.meta.get("critic"))) is None:
             return Say("Recorded, but no agent is selected to critique it. Select one in Bank 7.")
         call = _tell(state, item, "ask", CRITIQUE + parse_marker(thought.args["thought"]).text)
-        number = thought.data["thoughtNumber"]
-        about = {"session": thought.session, "heading": f"Critique of S{number} by {item.title}"}
+        number = thought.data.get("thoughtNumber")
+        heading = f"Critique of {f'S{number}' if number else 'that thought'} by {name_of(item)}"
+        about = {"session": thought.session, "heading": heading}
         return replace(call, quantize="immediate", meta=about, place=thought.place)
 
-    def record(answer: Call) -> Call:
-        text = f"{answer.meta['heading']}: {answer.data['text']}"
-        return Call("thought", {"thought": text}, label="Critique", session=answer.meta["session"])
+    def record(answer: Call) -> Intent:
+        said = answer.data.get("text") if isinstance(answer.data, dict) else None
+        if not isinstance(said, str) or not said.strip():
+            return Say("The agent ended its turn without a critique.", True)
+        text = f"{answer.meta['heading']}: {said}"
+        return Call(
+            "thought", {"thought": text}, label="Critique", session=answer.meta.get("session")
+        )
 
-    done = s.all_results.pipe(ops.filter(lambda call: call.ok))
+    done = s.all_results.filter(lambda call: call.ok)
     return rx.merge(
-        done.pipe(ops.filter(lambda call: "critic" in call.meta), ops.map(ask)),
-        done.pipe(
-            ops.filter(lambda call: call.operation == "ask" and "heading" in call.meta),
-            ops.map(record),
-        ),
+        done.filter(lambda call: call.operation == "thought" and "critic" in call.meta).map(ask),
+        done.filter(lambda call: call.operation == "ask" and "heading" in call.meta).map(record),
     )
 
 
 def _tell(state: State, item: Item, operation: str, text: str | Spoken) -> Call:
     """A hub agent has no inbox: it is told in the channel of the problem that it works on."""
-    label = f"To {item.title}"
+    label = f"To {name_of(item)}"
     if item.id in state.agents:
         return Call(operation, {"agent": item.id, "text": text}, "agents", label=label)
     call = Call(

@@ -38,12 +38,13 @@ def press(button: Button, state: State, now: float) -> list[object]:
 def turn(gesture: Turn, state: State) -> list[object]:
     context = _context(state)
     if not gesture.delta:
-        return [Act("none")]
+        return [Act(context.cw_action, 0) if context.context in ("list", "boot") else Act("none")]
     action = context.cw_action if gesture.delta > 0 else context.ccw_action
     return [Act(action, abs(gesture.delta)), gesture]
 
 
 def _context(state: State) -> EncoderContext:
+    contexts = {each.context: each for each in state.settings.encoder.contexts}
     name: Context = "idle"
     if state.erase != "up":
         name = "erase"
@@ -51,11 +52,13 @@ def _context(state: State) -> EncoderContext:
         name = "held"
     elif state.focus or state.shift:
         name = "idle"
+    elif (state.bank, state.surface(1)) == (1, 0) and "boot" in contexts:
+        name = "boot"
     elif shelves.walked(state):
         name = "list"
     elif (state.bank, state.surface(state.bank)) in state.layout.dials:
         name = "value"
-    return next(c for c in reversed(state.settings.encoder.contexts) if c.context == name)
+    return contexts[name]
 
 
 def _answer(state: State, prompt: Prompt, yes: bool, now: float) -> list[object]:
@@ -90,7 +93,7 @@ def _choose(state: State) -> Call | Say | None:
     if not operation:
         body = item.data.get("content") or item.data.get("description") or ""
         return Say("\n".join(filter(None, (item.title, item.status, body))))
-    meta = {"switch": True} if item.shelf == "lines" else {}
+    meta = {"switch": state.session.line} if item.shelf == "lines" and state.session else {}
     return Call(operation, args, quantize="immediate", label=clip(item.title, 60), meta=meta)
 
 
@@ -113,11 +116,14 @@ def _undo(state: State) -> object:
             return call.at("cancelled", "Undone.")
     if state.buffer.last_erased:
         return Restore()
+    if gone := [call for call in state.calls.values() if call.write and call.by_player]:
+        return Say(f"{gone[-1].label} has been sent, and cannot be undone until it is answered.")
     if (last := state.last_write) is None:
         return Say("There is nothing to undo.")
-    if last.operation != "thought" or not last.ok or last.meta.get("retracts"):
+    number = last.operation == "thought" and (last.data or {}).get("thoughtNumber")
+    if not number or last.meta.get("retracts"):
         return Say(f"{last.label} cannot be undone.")
-    number, text = last.data["thoughtNumber"], parse_marker(last.args["thought"]).text
+    text = parse_marker(last.args["thought"]).text
     line = {
         name: last.args[name] for name in ("branchId", "branchFromThought") if name in last.args
     }

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
+import reactivex as rx
 from reactivex import Observable
-from reactivex import operators as ops
 
 from agent_daw.behaviour.api import Intent, Streams, plays
 from agent_daw.state.events import Light
@@ -17,12 +17,13 @@ from streams.events import Say, Signal
 TIME_LIMIT = 0.02
 MEMORY_LIMIT = 16 << 20
 
-_TEST = """(condition, event) => {
-    const {type, payload} = JSON.parse(event);
-    const scope = new Proxy({...payload, type, payload, event: {type, payload}}, {
-        has: (fields, name) => name in fields || !(name in globalThis),
-    });
-    return !!new Function("scope", `with (scope) return (${condition}\\n)`)(scope);
+_TEST = """condition => {
+    const test = new Function("scope", `with (scope) return (${condition}\\n)`);
+    const has = (fields, name) => name in fields || !(name in globalThis);
+    return event => {
+        const {type, payload} = JSON.parse(event);
+        return !!test(new Proxy({...payload, type, payload, event: {type, payload}}, {has}));
+    };
 }"""
 
 
@@ -46,12 +47,12 @@ def color_when(s: Streams) -> Observable[Intent]:
                 if not rule.condition or holds(rule.condition, signal):
                     yield Light(rule.color, rule.animation, rule.seconds, place=place)
             except ValueError as error:
-                if "TypeError" not in str(error):
+                if not str(error).startswith("TypeError"):
                     broken.add(rule.condition or "")
                     yield Say(f"colorWhen of bank {place.bank}, pad {place.pad}: {error}", True)
 
-    wanted = s.events.pipe(ops.filter(lambda signal: signal.type in s.now().layout.rules))
-    return wanted.pipe(ops.flat_map(lambda signal: list(lights(signal))))
+    wanted = s.events.filter(lambda signal: signal.type in s.now().layout.rules)
+    return wanted.flat_map(lambda signal: rx.of(*lights(signal)))
 
 
 def holds(condition: str, signal: Signal) -> bool:
@@ -61,18 +62,20 @@ def holds(condition: str, signal: Signal) -> bool:
     """
     import quickjs
 
-    event = json.dumps({"type": signal.type, "payload": dict(signal.payload)}, default=str)
+    text = json.dumps({"type": signal.type, "payload": dict(signal.payload)}, default=str)
+    event = json.dumps(json.loads(text, parse_constant=lambda _: None))
     try:
-        return bool(_engine()(condition, event))
+        return bool(_compiled(condition)(event))
     except quickjs.JSException as error:
         raise ValueError(str(error).partition("\n")[0]) from None
 
 
-@cache
-def _engine() -> Any:
+@lru_cache(maxsize=128)
+def _compiled(condition: str) -> Any:
+    """Each condition has an engine of its own, so that none can spoil another's."""
     import quickjs
 
     context = quickjs.Context()
     context.set_memory_limit(MEMORY_LIMIT)
     context.set_time_limit(TIME_LIMIT)
-    return context.eval(_TEST)
+    return context.eval(_TEST)(condition)

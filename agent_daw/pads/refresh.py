@@ -13,6 +13,7 @@ from agent_daw.reasoning import HUB
 from agent_daw.state import shelves
 from agent_daw.state.faces import lacking, route
 from agent_daw.state.model import State
+from agent_daw.state.records import record
 from operators.newest_wins import newest_wins
 from streams.events import THOUGHTBOX, Call, Signal, replace
 
@@ -54,18 +55,18 @@ def refresh(s: Streams) -> Observable[Call]:
     stale: Observable[str] = rx.merge(
         changes(lambda state: state.links).pipe(ops.map(lambda _: set(_READS))),
         changes(lambda state: (state.bank, state.surface(1))).pipe(ops.map(_on_show)),
-        changes(lambda state: state.session and state.session.key).map(_unread),
+        changes(lambda state: state.session_key).map(_unread),
         changes(lambda state: state.cursor).pipe(ops.map(_paged)),
-        s.events.pipe(ops.map(lambda signal: _after_signal(s.now(), signal))),
+        s.events.map(lambda signal: _after_signal(s.now(), signal)),
         s.all_results.pipe(ops.map(_after_write)),
         rx.interval(POLL_SECONDS).pipe(ops.map(poll)),
     ).pipe(ops.filter(bool), ops.flat_map(sorted), ops.share())
 
     def read(operation: str) -> Observable[Call]:
-        return stale.pipe(
-            ops.filter(lambda wanted: wanted == operation and _possible(s.now(), operation)),
-            newest_wins(s.results.pipe(ops.filter(lambda call: call.operation == operation))),
-            ops.map(lambda _: _read(s.now(), operation)),
+        return (
+            stale.filter(lambda wanted: wanted == operation and _possible(s.now(), operation))
+            .pipe(newest_wins(s.results.filter(lambda call: call.operation == operation)))
+            .map(lambda _: _read(s.now(), operation))
         )
 
     return rx.merge(*map(read, _READS))
@@ -125,5 +126,7 @@ def _after_write(call: Call) -> set[str]:
     if call.operation in HUB and call.ok:
         merged = {"session.get"} if call.operation == "merge_proposal" else set()
         return {"workspace_status", "list_workspaces", *merged}
+    if call.operation == "thought" and call.ok and not record(call.data).get("thoughtNumber"):
+        return {"session.get"}
     family = call.operation.partition(".")[0] if call.write else ""
     return {read for read in _READS if read.startswith(f"{family}.")}

@@ -58,5 +58,6 @@ def _strike(hit: Hit, played: Played, state: State, now: float) -> Strike | Balk
     shown = face(state, place, played.shift)
     if shown.reason or shown.mapping is None:
         return Balk(place, shown.reason)
-    hold = Hold(state.serial + 1, place, shown.mapping, fixed, played.on_beat)
+    loops = state.note_repeat and not played.hand and shown.mapping.behaviour != "marker"
+    hold = Hold(state.serial + 1, place, shown.mapping, fixed, loops, played.on_beat)
     return Strike(hold, (played.hand, hit.pad), velocity, played.shift, shown.item, now, state)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import reactivex as rx
 from reactivex import Observable
-from reactivex import operators as ops
 
 from agent_daw.behaviour.api import Streams, plays
 from agent_daw.behaviour.arguments import call_for, levels
@@ -13,19 +12,19 @@ from agent_daw.state.model import State
 from operators.follow import follow
 from operators.loop_repeat import loop_repeat
 from operators.pressure_to_param import pressure_to_param
-from streams.events import Call, Gesture, Hit, Pressure, replace, slots_of
+from streams.events import Call, Gesture, Hit, Pressure, SentenceId, replace, slots_of
 
 
 @plays()
 def oneshot(s: Streams) -> Observable[Call]:
     """One call a hit. Under Note Repeat, one a beat."""
-    return rx.merge(s.hits.pipe(ops.filter(_single), ops.map(call_for)), _loops(s, beats=1))
+    return rx.merge(s.hits.filter(_single).map(call_for), _loops(s, beats=1))
 
 
 @plays()
 def loop(s: Streams) -> Observable[Call]:
     """One call a hit. Under Note Repeat, one a bar."""
-    return rx.merge(s.hits.pipe(ops.filter(_single), ops.map(call_for)), _loops(s, beats=4))
+    return rx.merge(s.hits.filter(_single).map(call_for), _loops(s, beats=4))
 
 
 @plays()
@@ -34,18 +33,18 @@ def sustained(s: Streams) -> Observable[Call]:
 
     def hold(strike: Strike) -> Observable[Call]:
         id = strike.hold.id
-        return rx.combine_latest(_zones(s, strike), s.state).pipe(
-            ops.map(lambda both: call_for(strike, both[1], both[0])),
-            ops.distinct_until_changed(lambda call: call.args),
-            ops.take_until(s.releases.pipe(ops.filter(lambda lift: lift.hold.id == id))),
-            follow(s.results.pipe(ops.filter(lambda call: call.hold == id))),
+        calls = rx.combine_latest(s.state, _zones(s, strike)).map(lambda at: call_for(strike, *at))
+        return (
+            calls.distinct_until_changed(lambda call: call.args)
+            .take_until(s.releases.filter(lambda lift: lift.hold.id == id))
+            .pipe(follow(s.results.filter(lambda call: call.hold == id)))
         )
 
-    return rx.merge(s.hits.pipe(ops.filter(_single), ops.flat_map(hold)), _loops(s, beats=1))
+    return rx.merge(s.hits.filter(_single).flat_map(hold), _loops(s, beats=1))
 
 
 def _single(strike: Strike) -> bool:
-    return not (strike.state.note_repeat and strike.live)
+    return not strike.hold.loops
 
 
 def _zones(s: Streams, strike: Strike) -> Observable[int | None]:
@@ -53,10 +52,8 @@ def _zones(s: Streams, strike: Strike) -> Observable[int | None]:
     name = next((name for name, source in pad.sources.items() if source == "fromPressure"), None)
     if name is None:
         return rx.of(None)
-    weight: Observable[Gesture] = s.pressure.pipe(
-        ops.filter(lambda press: press.hold.id == strike.hold.id),
-        ops.map(lambda press: Pressure(press.pad, press.value)),
-    )
+    presses = s.pressure.filter(lambda press: press.hold.id == strike.hold.id)
+    weight: Observable[Gesture] = presses.map(lambda press: Pressure(press.pad, press.value))
     hands = (s.encoder, s.strip) if strike.live else ()
     return rx.merge(rx.of(Hit(strike.pad, strike.velocity)), weight, *hands).pipe(
         pressure_to_param(range(len(levels(strike.state, pad, name))))
@@ -64,25 +61,40 @@ def _zones(s: Streams, strike: Strike) -> Observable[int | None]:
 
 
 def _loops(s: Streams, beats: float) -> Observable[Call]:
+    """Each turn follows the line and marker of its moment. Leaving the session ends the loop."""
+
     def repeat(strike: Strike) -> Observable[Call]:
         first = call_for(strike)
         needs_words = any(not slot.optional for slot in slots_of(first))
+        sent: set[SentenceId] = set()
 
         def over(state: State) -> bool:
             down = (*state.held.values(), *state.latched)
-            return not state.note_repeat or all(hold.id != first.hold for hold in down)
+            moved = first.session is not None and state.session_key != strike.state.session_key
+            return moved or not state.note_repeat or all(hold.id != first.hold for hold in down)
 
         def idle(state: State) -> bool:
+            """Words that came back from this loop are not sent again without new ones."""
             in_flight = any(call.hold == first.hold for call in state.calls.values())
-            return in_flight or (needs_words and (not state.words or bool(state.buffer.draft)))
+            new = any(sentence.id not in sent for sentence in state.buffer.picked)
+            return in_flight or (needs_words and (not new or bool(state.buffer.draft)))
+
+        def answered(call: Call) -> State:
+            sent.clear()
+            sent.update(sentence.id for sentence in call.words)
+            return s.now()
+
+        def turn(call: Call, n: int) -> Call:
+            if n == 0:
+                return call
+            again = call_for(replace(strike, state=s.now()), dials=strike.state)
+            return replace(again, quantize="immediate")
 
         every = strike.mapping.loop_interval or beats
-        until = s.state.pipe(ops.filter(over))
-        return rx.of(first).pipe(
-            loop_repeat(s.clock, every, until, skip=s.state.pipe(ops.map(idle))),
-            ops.map_indexed(lambda call, n: replace(call, quantize="immediate") if n else call),
-            ops.skip(1 if strike.state.running and idle(strike.state) else 0),
-            ops.take(1) if first.ended else ops.as_observable(),
-        )
+        answers = s.results.filter(lambda call: call.hold == first.hold).map(answered)
+        skip = rx.merge(s.state, answers).map(idle)
+        turns = rx.of(first).pipe(loop_repeat(s.clock, every, s.state.filter(over), skip))
+        calls = turns.map_indexed(turn).skip(int(strike.state.running and idle(strike.state)))
+        return rx.of(first) if first.ended else calls
 
-    return s.hits.pipe(ops.filter(lambda strike: not _single(strike)), ops.flat_map(repeat))
+    return s.hits.filter(lambda strike: strike.hold.loops).flat_map(repeat)

@@ -5,11 +5,16 @@ from __future__ import annotations
 from agent_daw.state import display, shelves
 from agent_daw.state.events import Select
 from agent_daw.state.model import Item, Result, State
-from streams.events import AgentGone, AgentSeen, Sentence, replace
+from streams.events import AgentGone, AgentSeen, Prompt, Sentence, replace
 
 
 def agent_item(state: State, id: str | None) -> Item | None:
     return next((item for item in shelves.shelf(state, "agents") if item.id == id), None)
+
+
+def name_of(item: Item) -> str:
+    """An agent's title without its latest prompt."""
+    return item.title.partition(": ")[0]
 
 
 def restock(state: State) -> State:
@@ -45,6 +50,30 @@ def on_gone(state: State, gone: AgentGone) -> State:
     agents = {id: agent for id, agent in state.agents.items() if id != gone.id}
     selected = None if state.agent == gone.id else state.agent
     return restock(replace(state, agents=agents, agent=selected))
+
+
+def on_request(state: State, prompt: Prompt) -> State:
+    """Say so in any bank, unless the player is choosing from a list or answering another."""
+    state = display.ask(state, prompt)
+    item = agent_item(state, prompt.agent)
+    if item is None or state.focus or state.showing == "list":
+        return state
+    return display.say(state, f"{name_of(item)} needs your answer. Press Inbox.")
+
+
+def stuck(state: State) -> list[Item]:
+    """The coding agents that need the player, though no request of theirs is in the inbox."""
+    asking = {prompt.agent for prompt in state.prompts}
+    return [
+        item
+        for item in shelves.shelf(state, "agents")
+        if item.status in ("review", "blocked") and item.id in state.agents.keys() - asking
+    ]
+
+
+def needs(state: State) -> int:
+    """How many things the Inbox button would bring up."""
+    return len(state.prompts) + len(stuck(state))
 
 
 def on_select(state: State, select: Select, back_to: int | None = None) -> State:

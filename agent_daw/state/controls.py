@@ -14,6 +14,11 @@ TAP_GAP = 2.0
 MAX_READ = 200
 
 
+def touched(state: State) -> State:
+    """The player has used a control: the legend makes way, and a held Erase is no longer alone."""
+    return replace(state, erase="up" if state.erase == "up" else "used", legend_until=0)
+
+
 def set_tempo(state: State, bpm: float) -> State:
     clock = state.settings.clock
     return replace(state, bpm=round(max(clock.min_bpm, min(clock.max_bpm, bpm)), 2))
@@ -66,7 +71,7 @@ def on_slide(state: State, slide: Slide) -> State:
         return replace(state, dial=slide.value) if name else state
     scale = state.settings.strip(bool(state.shift))
     value = strip.value_at(scale, slide.value)
-    state = replace(state, strip=slide.value, legend_until=0)
+    state = replace(touched(state), strip=slide.value)
     if scale.parameter == "bpm":
         state = set_tempo(state, value)
         return display.say(state, f"{state.bpm:.0f} BPM")
@@ -92,13 +97,21 @@ def _earlier_pads(state: State) -> State:
 def _inbox(state: State) -> State:
     """Bring up the oldest prompt, or the one after the prompt on show."""
     if not state.prompts:
-        return display.say(state, "Nothing waits for your answer.")
+        return _to_stuck_agent(state)
     shown = state.prompt
     prompt = state.prompts[(state.prompts.index(shown) + 1) % len(state.prompts) if shown else 0]
     bank = state.bank
     if prompt.agent:
         state = agents.on_select(replace(state, bank=AGENTS_BANK), Select(prompt.agent, True), bank)
     return display.bring_up(state, prompt.key, bank)
+
+
+def _to_stuck_agent(state: State) -> State:
+    if not (ids := [item.id for item in agents.stuck(state)]):
+        return display.say(state, "Nothing waits for your answer.")
+    at = ids.index(state.agent) + 1 if state.agent in ids and state.bank == AGENTS_BANK else 0
+    state = touched(_bank(AGENTS_BANK)(state))
+    return agents.on_select(state, Select(ids[at % len(ids)], True))
 
 
 def _select(state: State) -> State:
@@ -121,9 +134,12 @@ def _note_repeat(state: State) -> State:
 
 
 def _latch(state: State) -> State:
-    if not state.note_repeat or not state.held:
+    """A pad has one latched loop at most: the newest."""
+    loops = [hold for hold in state.held.values() if hold.loops]
+    if not state.note_repeat or not loops:
         return display.say(state, "To latch a loop, turn Note Repeat on and hold its pad.")
-    return replace(state, latched=(*state.latched, *state.held.values()))
+    by_place = {hold.place: hold for hold in (*state.latched, *loops)}
+    return replace(state, latched=tuple(by_place.values()))
 
 
 def _sixteen_level(state: State) -> State:
@@ -144,7 +160,7 @@ def _bank(number: int) -> Callable[[State], State]:
 _PRESSES: dict[str, Callable[[State], State]] = {
     "play": lambda state: state if state.running else replace(state, running=True, tick=0),
     "stop": lambda state: replace(state, running=False, latched=()),
-    "main": _bank(1),
+    "main": lambda state: _bank(1)(display.put_away(state)),
     "earlier_pads": _earlier_pads,
     "bank_prev": lambda state: _bank((state.bank - 2) % len(BANKS) + 1)(state),
     "bank_next": lambda state: _bank(state.bank % len(BANKS) + 1)(state),
@@ -187,14 +203,14 @@ def on_act(state: State, act: Act) -> State:
         if act.down == bool(state.shift):
             return state
         serial, legend = state.serial + 1, float("inf") if act.down else 0
-        state = replace(state, handout=None) if state.handed_out else state
+        state = replace(state, handout=None, handed_out=False) if state.handed_out else state
         return replace(state, serial=serial, shift=serial * act.down, legend_until=legend)
     if act.action == "erase":
         if act.down:
             return replace(state, erase="alone", showing="words") if state.erase == "up" else state
         buffer = state.buffer.erase() if state.erase == "alone" else state.buffer
         return replace(state, erase="up", buffer=buffer)
-    state = replace(state, erase="up" if state.erase == "up" else "used", legend_until=0)
+    state = touched(state)
     if act.action in _STEPS:
         move, way = _STEPS[act.action]
         return move(state, way * act.times)

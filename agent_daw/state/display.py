@@ -15,6 +15,9 @@ def say(state: State, text: str, *, error: bool = False) -> State:
 
 
 def show(state: State, result: Result) -> State:
+    """The result that is being read, when it comes again, stays where the reader has got to."""
+    if state.showing == "result" and result == state.result:
+        return state
     return replace(
         state, result=result, message=None, found=(), showing="result", scroll=_kept(state)
     )
@@ -49,12 +52,16 @@ def turn_to(state: State, bank: int, peek: int | None = None) -> State:
     """Show a bank. The cursor stays on a thought, which the hub's pads can also point at."""
     cursor = state.cursor if state.cursor and state.cursor.shelf == "thoughts" else None
     legend = state.now + LEGEND_SECONDS
-    turned = replace(state, bank=bank, peek=peek, found=(), cursor=cursor, legend_until=legend)
+    focus = state.focus and replace(state.focus, bank=None)
+    turned = replace(
+        state, bank=bank, peek=peek, found=(), cursor=cursor, legend_until=legend, focus=focus
+    )
     return shelves.sort_sessions(turned) if (bank, peek) != (state.bank, state.peek) else turned
 
 
 def ask(state: State, prompt: Prompt) -> State:
-    """Add a prompt to the inbox. It never takes the focus by itself."""
+    """Add a prompt to the inbox. It never takes the focus, even from the one that it replaces."""
+    state = put_away(state) if state.focus and state.focus.key == prompt.key else state
     return replace(state, prompts=(*(p for p in state.prompts if p.key != prompt.key), prompt))
 
 
@@ -70,6 +77,11 @@ def withdraw(state: State, key: str) -> State:
     if not any(prompt.key == key for prompt in state.prompts):
         return state
     state = replace(state, prompts=tuple(p for p in state.prompts if p.key != key))
-    if state.focus is None or state.focus.key != key:
+    return put_away(state) if state.focus and state.focus.key == key else state
+
+
+def put_away(state: State) -> State:
+    """Take the prompt off the screen, and return to the bank that the inbox came from."""
+    if state.focus is None:
         return state
     return replace(state, focus=None, scroll=0, bank=state.focus.bank or state.bank)

@@ -44,6 +44,7 @@ class Session:
 class Hold:
     """A pad that is down. Its level is `fixed` when Full Level or 16 Level set it.
 
+    It `loops` when the player's own hand struck it under Note Repeat.
     A take's hit knows whether it was `on_beat` when first played, whatever the tempo is now.
     """
 
@@ -51,6 +52,7 @@ class Hold:
     place: Place
     mapping: Pad
     fixed: bool = False
+    loops: bool = False
     on_beat: bool | None = None
 
     @property
@@ -172,6 +174,10 @@ class State:
         return self.buffer.text
 
     @property
+    def session_key(self) -> str | None:
+        return self.session.key if self.session else None
+
+    @property
     def prompt(self) -> Prompt | None:
         """The prompt on show."""
         focus = self.focus
@@ -180,5 +186,5 @@ class State:
     @property
     def sustained(self) -> Hold | None:
         """The newest sustained pad under the player's own hand."""
-        mine = [hold for (hand, _), hold in self.held.items() if not hand]
+        mine = [hold for (hand, _), hold in self.held.items() if not hand and not hold.loops]
         return next((hold for hold in reversed(mine) if hold.mapping.temporal == "sustained"), None)

@@ -8,7 +8,7 @@ from typing import Any
 from agent_daw.settings.colors import PALETTE, color_of, paler
 from agent_daw.settings.layout import lay_out
 from agent_daw.settings.tools import tool_pads
-from agent_daw.state import agents, calls, controls, display, sessions
+from agent_daw.state import agents, calls, controls, display, sessions, shelves
 from agent_daw.state.deck import Playing, Recording, Shelved
 from agent_daw.state.events import (
     Act,
@@ -26,6 +26,7 @@ from agent_daw.state.events import (
     Wake,
 )
 from agent_daw.state.model import Glow, Result, State
+from agent_daw.state.records import record
 from streams.events import (
     PPQN,
     AgentGone,
@@ -62,8 +63,7 @@ def _on_strike(state: State, strike: Strike) -> State:
     )
     if not strike.live:
         return state
-    erase: Any = "up" if state.erase == "up" else "used"
-    return replace(state, last_struck=place, erase=erase, legend_until=0)
+    return replace(controls.touched(state), last_struck=place)
 
 
 def _on_lift(state: State, lift: Lift) -> State:
@@ -71,9 +71,8 @@ def _on_lift(state: State, lift: Lift) -> State:
 
 
 def _on_balk(state: State, balk: Balk) -> State:
-    state = calls.flash(state, balk.place, "failed", balk.reason)
-    erase: Any = "up" if state.erase == "up" else "used"
-    return display.say(replace(state, erase=erase, legend_until=0), balk.reason, error=True)
+    state = calls.flash(state, balk.place, "failed")
+    return display.say(controls.touched(state), balk.reason, error=True)
 
 
 def _on_light(state: State, light: Light) -> State:
@@ -102,8 +101,8 @@ def _on_signal(state: State, signal: Signal) -> State:
         return state
     if signal.type == "session_ended":
         return sessions.leave(state)
-    thought = signal.payload.get("thought")
-    return sessions.note_thoughts(state, [thought]) if isinstance(thought, dict) else state
+    thoughts = record({"thoughts": [signal.payload.get("thought")]})["thoughts"]
+    return sessions.note_thoughts(state, thoughts) if thoughts else state
 
 
 def _relaid(state: State) -> State:
@@ -114,7 +113,8 @@ def _relaid(state: State) -> State:
         for pad in tool_pads(name, server, link.tools)
     ]
     layout = lay_out((*listed, *state.settings.pads, *state.bound))
-    return replace(state, layout=layout, stage=layout.top_stage if state.stage > 1 else state.stage)
+    stage = layout.top_stage if state.stage > 1 else state.stage
+    return shelves.reseat(replace(state, layout=layout, stage=stage))
 
 
 def _on_link(state: State, link: Link) -> State:
@@ -125,12 +125,13 @@ def _on_link(state: State, link: Link) -> State:
     state = replace(state, links={**state.links, link.target: link})
     if link.tools != (before.tools if before else ()):
         state = _relaid(state)
-    was_down = before is not None and before.status == "down"
-    if link.status == "down" and not was_down:
-        return display.say(state, f"{link.target} is down. {link.detail}", error=True)
-    return (
-        display.say(state, f"{link.target} is back.") if link.status == "up" and was_down else state
-    )
+    was, down = before and before.status, f"{link.target} is down."
+    if link.status == "down" and was != "down":
+        return display.say(state, f"{down} {link.detail}", error=True)
+    said_down = was == "down" or (state.message and state.message.text.startswith(down))
+    if link.status == "up" and said_down:
+        return display.say(state, f"{link.target} is back.")
+    return state
 
 
 def _on_configure(state: State, new: Configure) -> State:
@@ -159,7 +160,8 @@ def _on_deck(state: State, news: Shelved | Recording | Playing) -> State:
 
 def _on_forgot(state: State, forgot: Forgot) -> State:
     buffer = state.buffer.without(forgot.utterances)
-    return replace(state, buffer=buffer, result=Result(), message=None, handout=None)
+    state = replace(state, buffer=buffer, last_write=None, found=(), cursor=None)
+    return replace(state, result=Result(), message=None, handout=None)
 
 
 def _on_resume(state: State, resume: Resume) -> State:
@@ -183,7 +185,7 @@ _REDUCERS: dict[type, Callable[[State, Any], State]] = {
     Light: _on_light,
     Say: lambda state, say: display.say(state, say.text, error=say.error),
     Call: calls.on_call,
-    Prompt: display.ask,
+    Prompt: agents.on_request,
     Withdrawn: _on_withdrawn,
     Answer: lambda state, answer: display.withdraw(state, answer.key),
     Select: agents.on_select,

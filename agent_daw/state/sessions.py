@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from agent_daw.reasoning import MAIN, title_of
@@ -29,6 +29,7 @@ def enter(state: State, session: Session) -> State:
 
 def leave(state: State) -> State:
     state = replace(state, session=None, stage=0, peek=None, bank=1, cursor=None, marker=None)
+    state = replace(state, found=(), spread=None, last_struck=None)
     return shelves.sort_sessions(shelves.stock(state, "thoughts", ()))
 
 
@@ -45,7 +46,7 @@ def note_thoughts(state: State, records: Iterable[Mapping[str, Any]]) -> State:
     landed = {n: item for item in known if (n := item.data.get("thoughtNumber"))}
     forks = dict(session.forks)
     for record in records:
-        number, text = int(record["thoughtNumber"]), str(record.get("thought") or "")
+        number, text = record["thoughtNumber"], record.get("thought") or ""
         if number not in landed and not any(item.title == text for item in on_the_way):
             mine = record.get("author") in (None, "player")
             landed[number] = Item("thoughts", f"#{number}", text, mine=mine, data=record)
@@ -66,16 +67,23 @@ def on_issued(state: State, call: Call) -> State:
     if restored:
         return state
     if call.operation == "start_new" and call.session:
-        return enter(state, Session(call.session, title=args.get("sessionTitle") or ""))
+        return enter(state, Session(call.session, title=str(args.get("sessionTitle") or "")))
     if call.operation in ("load_context", "session.resume") and call.session:
+        if not isinstance(args.get("sessionId"), str):
+            return state
         listed = (*state.found, *shelves.shelf(state, "sessions"))
         title = next((item.title for item in listed if item.id == args["sessionId"]), "")
         return enter(state, Session(call.session, args["sessionId"], title))
     if call.operation == "cipher" and state.session:
         return replace(state, stage=state.layout.top_stage, peek=None, cursor=None, found=())
-    if call.meta.get("switch") and state.session and is_current(state, call):
+    if _switches(call) and state.session and is_current(state, call):
         return replace(state, session=replace(state.session, line=args["branchId"]), cursor=None)
     return state
+
+
+def _switches(call: Call) -> bool:
+    """Its `switch` is the line that it leaves."""
+    return call.operation == "read_thoughts" and "switch" in call.meta and "branchId" in call.args
 
 
 def _thought_issued(state: State, call: Call, restored: bool) -> State:
@@ -83,7 +91,7 @@ def _thought_issued(state: State, call: Call, restored: bool) -> State:
     session, args = state.session, call.args
     if not session.title and not shelves.shelf(state, "thoughts"):
         session = replace(session, title=title_of(args["thought"]))
-    if "opens" in call.meta:
+    if "opens" in call.meta and "branchFromThought" in args:
         forks = {**session.forks, args["branchId"]: args["branchFromThought"]}
         session = replace(session, forks=forks, line=session.line if restored else args["branchId"])
     others = [item for item in shelves.shelf(state, "thoughts") if item.id != call.key]
@@ -104,38 +112,46 @@ def _record(call: Call, number: int | None) -> dict[str, Any]:
 
 
 def _landed(call: Call) -> Item:
-    record = _record(call, call.data["thoughtNumber"])
+    record = _record(call, (call.data or {}).get("thoughtNumber"))
     return Item("thoughts", call.key, call.args["thought"], mine=True, data=record)
 
 
 def recalled(state: State, landed: Iterable[Call]) -> State:
     """Start from the thoughts that the journal knows to have landed."""
-    return note_thoughts(shelves.stock(state, "thoughts", tuple(map(_landed, landed))), ())
+    numbered = tuple(item for item in map(_landed, landed) if item.data["thoughtNumber"])
+    return note_thoughts(shelves.stock(state, "thoughts", numbered), ())
 
 
-def on_landed(state: State, call: Call) -> State:
+def on_landed(state: State, call: Call, data: Mapping[str, Any]) -> State:
     """Learn from an answer about the current session."""
     if (session := state.session) is None or not is_current(state, call):
         return state
-    data = call.data if isinstance(call.data, dict) else {}
     if call.operation in ("start_new", "thought") and data.get("sessionId"):
         state = replace(state, session=replace(session, id=data["sessionId"]))
     if call.operation == "thought":
-        number, thought = data["thoughtNumber"], _landed(call)
-        others = [
-            item
-            for item in shelves.shelf(state, "thoughts")
-            if item.id != call.key and item.data.get("thoughtNumber") != number
-        ]
-        state = replace(state, shelves={**state.shelves, "thoughts": (*others, thought)})
         ended = call.args.get("nextThoughtNeeded") is False and call.source != "journal"
-        return leave(state) if ended else note_thoughts(state, ())
+        return leave(state) if ended else _thought_landed(state, call, data.get("thoughtNumber"))
     if call.operation in ("load_context", "session.get", "session.resume", "get_structure"):
         forks = {b["id"]: b.get("fromThought") or 1 for b in data.get("branches", ())}
         title = (data.get("session") or {}).get("title") or session.title
         session = replace(session, title=title, forks={**session.forks, **forks})
         return note_thoughts(replace(state, session=session), data.get("thoughts", ()))
     return state
+
+
+def _thought_landed(state: State, call: Call, number: int | None) -> State:
+    """A thought that was answered with no number is left for the next reading to bring."""
+    assert state.session
+    thoughts = [item for item in shelves.shelf(state, "thoughts") if item.id != call.key]
+    if number:
+        thoughts = [item for item in thoughts if item.data.get("thoughtNumber") != number]
+        thoughts.append(_landed(call))
+    session = state.session
+    if number and (stand_in := NumberOf(call.key)) in session.forks.values():
+        forks = {name: number if at == stand_in else at for name, at in session.forks.items()}
+        session = replace(session, forks=forks)
+    shelved = {**state.shelves, "thoughts": tuple(thoughts)}
+    return note_thoughts(replace(state, session=session, shelves=shelved), ())
 
 
 def on_lost(state: State, call: Call) -> State:
@@ -146,20 +162,30 @@ def on_lost(state: State, call: Call) -> State:
         link = state.links.get(call.target)
         refused = link is not None and link.status == "up" and call.phase == "failed"
         return leave(state) if refused and not shelves.shelf(state, "thoughts") else state
+    if _switches(call) and call.phase == "cancelled" and session.line == call.args["branchId"]:
+        return replace(state, session=_back_on(session, call.meta["switch"]))
     thoughts = tuple(item for item in shelves.shelf(state, "thoughts") if item.id != call.key)
     if len(thoughts) == len(shelves.shelf(state, "thoughts")):
         return state
-    branch = call.args.get("branchId")
-    if "opens" in call.meta and not any(item.data.get("branchId") == branch for item in thoughts):
-        forks = {name: fork for name, fork in session.forks.items() if name != branch}
-        left = call.meta["opens"] if call.meta["opens"] in forks else MAIN
-        session = replace(
-            session, forks=forks, line=left if session.line == branch else session.line
-        )
+    branch = str(call.args.get("branchId"))
+    if branch in session.forks and _empty(session, branch, thoughts):
+        session = replace(session, forks={k: v for k, v in session.forks.items() if k != branch})
+        session = _back_on(session, call.meta.get("opens")) if session.line == branch else session
     if not thoughts and session.title == title_of(call.args["thought"]):
         session = replace(session, title="")
     cursor = None if state.cursor and state.cursor.id == call.key else state.cursor
     return shelves.stock(replace(state, session=session, cursor=cursor), "thoughts", thoughts)
+
+
+def _back_on(session: Session, line: object) -> Session:
+    return replace(session, line=line if isinstance(line, str) and line in session.forks else MAIN)
+
+
+def _empty(session: Session, branch: str, thoughts: Sequence[Item]) -> bool:
+    """Whether a branch has no thoughts. One that forks out of view may have them out of view."""
+    fork = session.forks[branch]
+    in_view = isinstance(fork, NumberOf) or any(number_of(item) == fork for item in thoughts)
+    return in_view and not any(item.data.get("branchId") == branch for item in thoughts)
 
 
 def lines_of(session: Session) -> tuple[Item, ...]:

@@ -10,6 +10,7 @@ from agent_daw.state.model import Item, State
 from streams.events import replace
 
 ACTIVE = ("open", "in-progress")
+_UNSEATED = ("sessions", "thoughts")
 
 
 def items_of(shelf: str, records: Iterable[Mapping[str, Any]]) -> tuple[Item, ...]:
@@ -37,23 +38,35 @@ def stock(state: State, name: str, items: tuple[Item, ...]) -> State:
     if items == shelf(state, name):
         return state
     state = replace(state, shelves={**state.shelves, name: items})
-    if name in ("sessions", "thoughts"):
-        return state
+    return state if name in _UNSEATED else _seat(state, name)
+
+
+def reseat(state: State) -> State:
+    """Fill the dynamic pads of a new layout."""
+    for name in state.shelves.keys() - _UNSEATED:
+        state = _seat(state, name)
+    return state
+
+
+def _seat(state: State, name: str) -> State:
     size = max((s.among for s in state.layout.slots.values() if s.shelf == name), default=0)
-    wanted = [item.id for item in _for_pads(name, items, size)]
-    kept = [id if id in wanted else None for id in (*state.slots.get(name, ()), *[None] * size)]
-    newcomers = iter([id for id in wanted if id not in kept[:size]])
-    slots = tuple(id or next(newcomers, None) for id in kept[:size])
+    seated = (*state.slots.get(name, ()), *[None] * size)[:size]
+    wanted = [item.id for item in _for_pads(name, shelf(state, name), seated)]
+    kept = [id if id in wanted else None for id in seated]
+    newcomers = iter([id for id in dict.fromkeys(wanted) if id not in kept])
+    slots = tuple(id or next(newcomers, None) for id in kept)
     return replace(state, slots={**state.slots, name: slots})
 
 
-def _for_pads(name: str, items: Sequence[Item], size: int) -> Sequence[Item]:
+def _for_pads(name: str, items: Sequence[Item], seated: Sequence[str | None]) -> Sequence[Item]:
+    """Only an offline agent, or a pattern that is no longer recent, has to give up its pad."""
     if name == "problems":
         return [item for item in items if item.status in ACTIVE]
     if name == "patterns":
-        return items[::-1][:size]
+        return items[::-1][: len(seated)]
     if name == "agents":
-        return sorted(items, key=lambda item: item.status == "offline")[:size]
+        by_claim = sorted(items, key=lambda item: (item.status == "offline", item.id not in seated))
+        return by_claim[: len(seated)]
     return items
 
 
@@ -97,7 +110,7 @@ def walked(state: State) -> tuple[Item, ...]:
     if state.found:
         return state.found
     names = state.layout.walks.get((state.bank, state.surface(state.bank)), ())
-    return tuple(item for name in names for item in shelf(state, name))
+    return sum((shelf(state, name) for name in names), ())
 
 
 def position(state: State, items: Sequence[Item]) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from agent_daw.state import shelves
+from agent_daw.state import agents, shelves
 from agent_daw.state.model import State
 
 _BANKS = {
@@ -32,7 +32,7 @@ def next_step(state: State) -> Step:
             "Read the question. Push the encoder for yes, or Shift + push for no.",
             button="encoder_push",
         )
-    if state.prompts:
+    if state.prompts or (state.bank != 7 and agents.stuck(state)):
         return Step("Something waits for your answer. Press Inbox.", button="inbox")
     if state.muted:
         return Step("Speech is being discarded. Press Mute to listen again.", button="mute")

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from agent_daw.state import display, shelves
+from agent_daw.state import agents, display, shelves
 from agent_daw.state.lines import COLUMNS, ROWS, clip, wrap
 from agent_daw.state.model import Item, State
 from agent_daw.view.frame import Line, Screen, Tone
 from agent_daw.view.guide import next_step
 from agent_daw.view.pads import Look
+
+LINE_SHOWN = 12
+"""Characters of the current line's name that the LCD always has room for."""
 
 
 def title(state: State) -> str:
@@ -18,30 +21,34 @@ def title(state: State) -> str:
     return f"[Stage {state.stage}] {name}"
 
 
-def counts(state: State) -> str:
-    """Thoughts, branches and agents; then whatever is armed, waiting or asking; then the line."""
+def counts(state: State, width: int = 200) -> str:
+    """Thoughts, branches and agents; then whatever is armed, waiting or asking; then the line.
+
+    Where that is wider than `width`, the tallies give way.
+    """
     thoughts = shelves.shelf(state, "thoughts")
-    numbers = [item.data.get("thoughtNumber") for item in thoughts]
-    total = max(filter(None, numbers), default=0)
-    agents = sum(item.status != "offline" for item in shelves.shelf(state, "agents"))
-    session = state.session
+    total = max((item.data.get("thoughtNumber") or 0 for item in thoughts), default=0)
+    present = sum(item.status != "offline" for item in shelves.shelf(state, "agents"))
+    session, asking = state.session, agents.needs(state)
     waiting = sum(call.phase in ("listening", "waiting", "held") for call in state.calls.values())
-    parts = (
-        f"T:{total} B:{len(session.forks) if session else 0} A:{agents}",
+    tallies = [f"T:{total}", f"B:{len(session.forks) if session else 0}", f"A:{present}"]
+    news = (
+        f"!{asking}" if asking else "",
         "MUTED" * state.muted,
         "REC" if state.deck.mode else "",
         f"{state.marker}|" if state.marker else "",
         f"…{waiting}" if waiting else "",
-        f"!{len(state.prompts)}" if state.prompts else "",
-        f"▸{session.line}" if session else "",
     )
-    return " ".join(filter(None, parts))
+    flags, line = [flag for flag in news if flag], f"▸{session.line}" if session else ""
+    while tallies and len(" ".join((*tallies, *flags, line[:LINE_SHOWN]))) > width:
+        tallies.pop()
+    return clip(" ".join((*tallies, *flags, line)), width)
 
 
 def screen(state: State, pads: Sequence[Look]) -> Screen:
     legend = state.now < state.legend_until and not state.focus
     labels = tuple((look.face.label, look.color) for look in pads) if legend else ()
-    return Screen(clip(title(state)), clip(counts(state)), body(state), labels)
+    return Screen(clip(title(state)), counts(state, COLUMNS), body(state), labels)
 
 
 def body(state: State) -> tuple[Line, ...]:

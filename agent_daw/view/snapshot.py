@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
 from agent_daw.reasoning import MAIN, parse_marker
-from agent_daw.state import shelves
+from agent_daw.state import agents, shelves
 from agent_daw.state.faces import face
 from agent_daw.state.lines import clip
 from agent_daw.state.model import PROMPT_DELAY, Item, State
@@ -14,12 +15,15 @@ from agent_daw.view import screen as lcd
 from agent_daw.view import takes
 from agent_daw.view.guide import next_step
 from agent_daw.view.pads import Look, lit, looks, phase_of
+from agent_daw.view.remembering import remembering
 from agent_daw.view.surface import lamps, strip_position
 from streams.events import BANKS, BAR, PPQN, Buffer, join_sentences
 
 LIST_REACH = 30
 SENTENCES_SHOWN = 120
 CALLS_SHOWN = 100
+
+_rolls = remembering(takes.rolls)
 
 
 def snapshot(state: State) -> dict[str, Any]:
@@ -74,16 +78,16 @@ def snapshot(state: State) -> dict[str, Any]:
             for call in list(state.calls.values())[:CALLS_SHOWN]
         ],
         "waitingCount": len(state.calls),
-        "thoughts": _thoughts(state),
+        "thoughts": _thoughts(shelves.shelf(state, "thoughts"), shelves.pick(state, "thoughts")),
         "list": _list(state),
         "prompt": prompt and {"key": prompt.key, "text": prompt.text, "ready": ready},
-        "inbox": len(state.prompts),
+        "inbox": agents.needs(state),
         "links": [
             {"target": link.target, "status": link.status, "detail": link.detail}
             for link in state.links.values()
         ],
         "device": state.device,
-        "takes": takes.rolls(state.deck),
+        "takes": _rolls(state.deck),
         "agents": [_agent(state, item) for item in shelves.shelf(state, "agents")],
     }
 
@@ -106,6 +110,7 @@ def _pad(state: State, look: Look) -> dict[str, Any]:
     }
 
 
+@remembering
 def _passages(buffer: Buffer) -> list[list[dict[str, str]]]:
     picked = {sentence.id for sentence in buffer.picked}
     oldest = min(picked, default=buffer.mark)
@@ -125,8 +130,8 @@ def _passages(buffer: Buffer) -> list[list[dict[str, str]]]:
     ]
 
 
-def _thoughts(state: State) -> list[dict[str, Any]]:
-    cursor = shelves.pick(state, "thoughts")
+@remembering
+def _thoughts(thoughts: Sequence[Item], cursor: Item | None) -> list[dict[str, Any]]:
     return [
         {
             "id": item.id,
@@ -139,14 +144,18 @@ def _thoughts(state: State) -> list[dict[str, Any]]:
             "author": item.data.get("author"),
             "cursor": item is cursor,
         }
-        for item in shelves.shelf(state, "thoughts")
+        for item in thoughts
     ]
 
 
 def _list(state: State) -> dict[str, Any] | None:
     if not (items := shelves.walked(state)):
         return None
-    at = shelves.position(state, items)
+    return _rows(items, shelves.position(state, items))
+
+
+@remembering
+def _rows(items: Sequence[Item], at: int) -> dict[str, Any]:
     start, end = max(0, at - LIST_REACH), min(len(items), at + LIST_REACH)
     rows = [
         {

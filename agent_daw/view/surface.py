@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from agent_daw.state import strip
+from agent_daw.state import agents, strip
 from agent_daw.state.model import PROMPT_DELAY, State
 from agent_daw.view.frame import Frame, Lamp
 from agent_daw.view.pads import BLINK_SECONDS, PULSE_STEPS, Look, lit
@@ -45,7 +45,7 @@ def lamps(state: State) -> dict[str, Lamp]:
         "full_level": lamp(state.full_level),
         "sixteen_level": lamp(state.spread),
         "mute": lamp(state.muted, "alert"),
-        "inbox": lamp(state.prompts, "alert", "off"),
+        "inbox": lamp(agents.needs(state), "alert", "off"),
         "tap": lamp(on_beat, "alert" if state.tick % BAR < PPQN else "on"),
         **dict.fromkeys(("undo", "bank_prev", "bank_next", *keys), "dim"),
         **{mode: lamp(state.deck.mode == mode, "alert") for mode in ("record", "overdub")},

@@ -24,6 +24,7 @@ from streams.events.gestures import (
     Slide,
     Turn,
 )
+from streams.events.names import choose, slug
 from streams.events.news import (
     AgentGone,
     AgentSeen,
@@ -104,10 +105,12 @@ __all__ = [
     "Unreachable",
     "Utterance",
     "Withdrawn",
+    "choose",
     "first_sentence",
     "join_sentences",
     "map_leaves",
     "replace",
     "slots_of",
+    "slug",
     "split_sentences",
 ]

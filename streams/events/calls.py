@@ -42,14 +42,15 @@ class Place(NamedTuple):
 class Spoken:
     """An argument that the player's words will fill.
 
-    `part` is the whole `passage`, its first sentence as a `title` or a `slug`, or the `rest` after
-    that. With `choices` (each value's spoken forms), the first sentence must match one of them.
+    `part` is the whole `passage`, the same `bare` of its closing stop, its first sentence as a
+    `title` or a `slug`, or the `rest` after that. With `choices` (each value's spoken forms), the
+    first sentence must match one of them.
     With no words, an `optional` argument becomes `default`, or is left out when that is None.
     """
 
-    part: Literal["passage", "title", "slug", "rest"] = "passage"
+    part: Literal["passage", "bare", "title", "slug", "rest"] = "passage"
     prefix: str = ""
-    choices: Mapping[str, Sequence[str]] | None = None
+    choices: Mapping[Any, Sequence[str]] | None = None
     optional: bool = False
     default: Any = None
 
@@ -103,6 +104,11 @@ class Call:
     @property
     def ok(self) -> bool:
         return self.phase == "done"
+
+    @property
+    def by_player(self) -> bool:
+        """Whether a strike or a button made it, rather than a behaviour of its own accord."""
+        return bool(self.hold) or self.source in ("", "journal")
 
     @property
     def text(self) -> str:

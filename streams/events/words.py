@@ -20,7 +20,11 @@ SentenceId = tuple[int, int]
 
 _CLOSERS = "\"'”’)]"
 _STOPS = ".!?…。！？"
-_BREAK = re.compile(r"""(?<=[.!?…])["'”’)\]]*+(\s+)|(?<=[。！？])(\s*)|(?<=\S)([^\S\n]*+\n\s*)""")
+_BREAK = re.compile(
+    r"""(?<=[.!?…])["'”’)\]]*+(\s+)"""
+    r"|(?<=[。！？])(?![。！？])[」』”）]*+(\s*)"
+    r"|(?<=\S)([^\S\n]*+\n\s*)"
+)
 _SHORT = re.compile(r"(?i)\b(?:mrs?|ms|dr|prof|vs|e\.g|i\.e|approx|cf)\.$")
 
 

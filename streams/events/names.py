@@ -1,0 +1,39 @@
+"""Names made from dictated words, and the choice that a sentence names."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+SLUG_LENGTH = 48
+
+T = TypeVar("T")
+
+
+def slug(name: str, words: int | None = None) -> str:
+    """A name, or its first `words`, in `a-z0-9-`. Empty when it has no Latin letter or digit."""
+    return "-".join(re.findall(r"[a-z0-9]+", _bare(name))[:words])[:SLUG_LENGTH].rstrip("-")
+
+
+def choose(sentence: str, choices: Mapping[T, Sequence[str]]) -> T | None:
+    """The value that this whole sentence names, as itself or in one of its spoken forms.
+
+    A question names none.
+    """
+    if not (said := _words(sentence)):
+        return None
+    named = (value for value, forms in choices.items() if said in map(_words, (str(value), *forms)))
+    return next(named, None)
+
+
+def _bare(text: str) -> str:
+    """Without the case, accents and apostrophes that a recogniser adds at will."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return re.sub("['’\u0300-\u036f]", "", letters)
+
+
+def _words(text: str) -> list[str]:
+    """A question mark stays on its word, and so does a number's sign or decimal point."""
+    return re.sub(r"""(?<=\w)-|[-.](?!\d)|[_–—,!;:"“”。]""", " ", _bare(text)).split()
