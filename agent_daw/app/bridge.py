@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import importlib
 import selectors
 import signal
 import sys
@@ -20,6 +19,7 @@ import reactivex as rx
 from aiohttp import web
 from loguru import logger
 
+from agent_daw import late
 from agent_daw.agents.servers import servers_for
 from agent_daw.agents.target import Agents
 from agent_daw.app import flight_routes, flight_tools
@@ -188,7 +188,7 @@ class Bridge:
 
         async def picture() -> bytes:
             shown = screen(self._loop.state, looks(self._loop.state))
-            lcd = await asyncio.to_thread(importlib.import_module, "agent_daw.sinks.lcd")
+            lcd = await late.load("agent_daw.sinks.lcd")
             return bytes(await asyncio.to_thread(lcd.picture, shown))
 
         return Desk(

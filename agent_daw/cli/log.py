@@ -49,4 +49,4 @@ def line(entry: dict[str, Any]) -> str:
         shown = json.dumps(args, ensure_ascii=False) if args else ""
         status, text = entry["status"], f"{entry['operation']} {shown} {entry['detail']}".rstrip()
     head = f"{when}  #{entry['id']:<5}  {status:<9}  "
-    return head + text.replace("\n", "\n" + " " * len(head))
+    return head + str(text).replace("\n", "\n" + " " * len(head))

@@ -78,7 +78,10 @@ class Flight:
         if not last or last.speaker != spoken.speaker or _between(last.at, spoken.at) > _PAUSE:
             return False
         recent = self._sentences[-4:]
-        punctuated = bool(split.ending(text)) or any(s.ending in (".", "?") for s in recent)
+        # Typed words may sit beside dictation with no marks, which also has no capitals.
+        cased = not last.text.islower() or not recent[-1].text.islower()
+        marked = cased and any(s.ending in (".", "?") for s in recent)
+        punctuated = marked or bool(split.ending(text))
         return split.continues(recent[-1].text, text, punctuated)
 
 

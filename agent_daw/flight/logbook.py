@@ -47,7 +47,8 @@ class Logbook:
     def replay(self, flight: int) -> Replay:
         if flight not in self.flights.spans:
             raise Refused(f"There is no flight {flight}.")
-        self._replays[flight] = self._replays.pop(flight, None) or Replay(self.db, flight)
+        known = flight in self._replays
+        self._replays[flight] = self._replays.pop(flight) if known else Replay(self.db, flight)
         others = [number for number in self._replays if number != self.flights.current]
         for stale in others[:-_FOLDED]:
             del self._replays[stale]

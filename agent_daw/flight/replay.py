@@ -113,7 +113,8 @@ class Replay:
 
 def _retracted(calls: Sequence[sqlite3.Row]) -> set[int]:
     """The entries of retractions, and of the thoughts that they take back."""
-    numbered, void = {}, set()
+    numbered: dict[tuple[str, int], int] = {}
+    void: set[int] = set()
     for row in calls:
         if json.loads(row["struck"])["meta"].get("retracts"):
             taken_back = numbered.get((row["session"], json.loads(row["args"])["revisesThought"]))

@@ -4,6 +4,7 @@
 //   mount(pane, desk)     called when first opened; returns `(state) => {}`, called while it shows
 //   count(state)          optional: a number to show beside the title
 //   bank                  optional: the tab opens when the player turns to this bank
+//   summons(state)        optional: a count; the tab opens when it grows
 //   wide                  optional: true gives it the room of the result panel too
 //
 // `desk` has `hands` (play gestures), `link.request(path, {json})` and `say(text, error)`.
@@ -11,10 +12,11 @@
 import { $, draw, h, onChange } from "../dom.js";
 import { arrows } from "../surface/touch.js";
 import agents from "./agents.js";
+import flight from "./flight.js";
 import takes from "./takes.js";
 import thoughts from "./thoughts.js";
 
-const TABS = [thoughts, agents, takes];
+const TABS = [thoughts, flight, agents, takes];
 
 export function tabs(desk) {
   const bar = $("#tab-list");
@@ -34,6 +36,7 @@ export function tabs(desk) {
 
   const choose = (tab) => ((open = tab), desk.repaint());
   const followBank = onChange((bank) => (open = TABS.find((tab) => tab.bank === bank) ?? open));
+  const summoned = new Map();
   bar.onkeydown = arrows((way) => {
     const index = (TABS.indexOf(open) + way + TABS.length) % TABS.length;
     choose(TABS[index]);
@@ -42,6 +45,11 @@ export function tabs(desk) {
 
   return (state) => {
     followBank(state.bank);
+    for (const tab of TABS) {
+      const count = tab.summons?.(state) ?? 0;
+      if (count > (summoned.get(tab) ?? 0)) open = tab;
+      summoned.set(tab, count);
+    }
     const label = (tab) =>
       h(
         "button.tab",

@@ -1,0 +1,126 @@
+// Find and forget: searching all that was said, and deleting some of it after a look.
+
+import { h } from "../dom.js";
+import { dated, key } from "./flight-lists.js";
+
+const many = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+export function finder({ post, attempt, paint, open }) {
+  const fields = { query: "", since: "", until: "" };
+  let found = null;
+  let doomed = null;
+  let gone = null;
+
+  const period = () => ({ since: fields.since || null, until: fields.until || null });
+
+  async function look() {
+    const { query } = fields;
+    const reply = query.trim() ? await post("search", { query, ...period() }) : null;
+    if (query === fields.query) found = reply;
+    paint();
+  }
+
+  function search(query = fields.query) {
+    fields.query = query;
+    doomed = gone = null;
+    paint();
+    const box = document.querySelector(".finder [name=query]");
+    if (box && box.value !== query) box.value = query;
+    attempt(look());
+  }
+
+  const preview = (what) =>
+    attempt(post("doomed", what).then((reply) => ((doomed = reply), (gone = null), paint())));
+
+  async function forget() {
+    gone = await post("forget", { ids: doomed.ids });
+    doomed = null;
+    await look();
+  }
+
+  const copies = (list) =>
+    list.length > 0 && [
+      h("p", {}, "These copies were sent already, and are not deleted:"),
+      h(
+        "ul",
+        {},
+        list.map(({ at, text }) => h("li", {}, h("time", {}, dated(at)), text)),
+      ),
+    ];
+
+  function question({ ids, utterances, waiting, copies: sent }) {
+    const more = ids.length - utterances.length;
+    const said = ({ at, text }) =>
+      h("li", {}, h("time", {}, dated(at)), h("q", { dir: "auto" }, text));
+    return h(
+      "div.doom",
+      { role: "alertdialog", "aria-label": "Forget" },
+      h(
+        "div.keys",
+        {},
+        h("strong.summary", {}, `Delete ${many(ids.length, "utterance")} for good?`),
+        ids.length > 0 && key("Forget", () => attempt(forget()), {}, ".primary"),
+        key("Keep", () => ((doomed = null), paint())),
+      ),
+      h("ul", {}, utterances.map(said), more > 0 && h("li", {}, `and ${more} more`)),
+      waiting.length > 0 && h("p", {}, `${many(waiting.length, "waiting call")} will be cancelled.`),
+      copies(sent),
+    );
+  }
+
+  const hit = ({ id, at, text, before, after, flight, erased }) =>
+    h(
+      "li.hit",
+      {},
+      h("time", {}, dated(at), erased && h("span", {}, "erased")),
+      h("p", { dir: "auto" }, before.slice(-160), " ", h("b", {}, text), " ", after.slice(0, 160)),
+      key(`Flight ${flight}`, () => open(flight), { title: "Open its flight" }),
+      key("Forget…", () => preview({ ids: [id] })),
+    );
+
+  const field = (name, label, type) =>
+    h("input", {
+      name,
+      type,
+      value: fields[name],
+      "aria-label": label,
+      title: label,
+      placeholder: label,
+      autocomplete: "off",
+      spellcheck: "false",
+      oninput: ({ target }) => ((fields[name] = target.value), search()),
+    });
+
+  function results() {
+    if (!found) return !gone && h("p.none", {}, "Type, or say the words and strike Shift + Land It.");
+    const newest = found.total > found.hits.length ? `; the newest ${found.hits.length}` : "";
+    return [
+      h("p.none", { role: "status" }, `${many(found.total, "hit")}${newest}`),
+      h("ol", { "aria-label": "Hits" }, found.hits.map(hit)),
+    ];
+  }
+
+  const view = () => [
+    h(
+      "search.finder",
+      {},
+      field("query", "Search all that you said", "search"),
+      field("since", "Since", "datetime-local"),
+      field("until", "Until", "datetime-local"),
+      key("Forget period…", () => preview(period()), {
+        disabled: !fields.since && !fields.until,
+        title: "Forget all that was said between these times",
+      }),
+    ),
+    gone &&
+      h(
+        "div.doom",
+        { role: "status" },
+        h("strong", {}, `Forgot ${many(gone.ids.length, "utterance")}.`),
+        copies(gone.copies),
+      ),
+    doomed ? question(doomed) : results(),
+  ];
+
+  return { view, search, preview, refresh: () => found && attempt(look()) };
+}

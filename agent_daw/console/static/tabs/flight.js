@@ -1,0 +1,148 @@
+// The flight: where we are, its landing, and all that was ever said. The bridge's worker draws the
+// picture, so the tab asks for it whenever the snapshot says that the flight has changed.
+
+import { draw, h, onChange } from "../dom.js";
+import { empty } from "../parts.js";
+import { finder } from "./flight-find.js";
+import { choice, dated, key, landing, plan, related, roadmap } from "./flight-lists.js";
+import { shape, timeline } from "./flight-shape.js";
+
+const VIEWS = { plan: "Plan", roadmap: "Roadmap", shape: "Shape", landing: "Landing", find: "Find" };
+
+export default {
+  title: "Flight",
+  wide: true,
+  summons: (state) => state.flight?.asked,
+  mount(pane, { link, say }) {
+    const ui = { view: "plan", flight: null, opened: [], since: null, picked: null, undo: null };
+    let data = null;
+    let loading = null;
+
+    const post = async (route, json = {}) =>
+      (await link.request(`/flight/${route}`, { json })).json();
+    const attempt = (work) => work.catch((error) => say(error.message, true));
+
+    /** One request at a time, and one more if anything changed meanwhile. */
+    async function load() {
+      if (loading) return (loading.again = true);
+      loading = {};
+      const { flight, opened, since } = ui;
+      await attempt(post("view", { flight, opened, since }).then((reply) => (data = reply)));
+      const { again } = loading;
+      loading = null;
+      paint();
+      if (again) load();
+    }
+
+    const set = (changes) => (Object.assign(ui, changes), paint());
+    const ask = (changes) => (set(changes), load());
+    const inFlight = (route, json) => post(route, { flight: data.flight, ...json });
+    const turn = (route, json) => attempt(post(route, json).then(() => ask({ flight: null })));
+
+    async function correct(item, heading, told) {
+      const { act } = await inFlight("correct", { item: item.id, heading });
+      set({ picked: null, undo: { act, told } });
+    }
+
+    const tab = {
+      ui,
+      set,
+      ask,
+      post,
+      attempt,
+      paint,
+      open: (flight) => ask({ flight, view: "plan", opened: [], picked: null }),
+      correct: (...what) => attempt(correct(...what)),
+      branch: (item) => attempt(inFlight("branch", { item: item.id })),
+      queue: (item) =>
+        attempt(
+          inFlight("correct", { item: item.id, heading: "implement_now" }).then(() =>
+            inFlight("land"),
+          ),
+        ),
+      forget: (ids) => (set({ view: "find" }), find.preview({ ids })),
+    };
+    const find = finder(tab);
+
+    async function copy() {
+      await navigator.clipboard.writeText((await inFlight("report")).text);
+      say("Copied the flight as Markdown.");
+    }
+
+    function bar(view) {
+      const { flight, flights, status } = data;
+      const named = ({ id, began, status }) => [id, `Flight ${id} · ${dated(began)} · ${status}`];
+      const flown = flights.some(({ id }) => id === flight);
+      const open = status === "open";
+      const views = Object.keys(VIEWS).filter((name) => name !== "landing" || data.landing);
+      return h(
+        "div.flight-bar",
+        {},
+        h(
+          "div.joined",
+          { role: "group", "aria-label": "Flight views" },
+          views.map((name) =>
+            key(VIEWS[name], () => set({ view: name }), { "aria-pressed": name === view }),
+          ),
+        ),
+        flown &&
+          choice("Flight", flights.map(named).reverse(), flight, (id) =>
+            tab.open(Number(id) === flights.at(-1).id && open ? null : Number(id)),
+          ),
+        flown && [
+          key("Copy", () => attempt(copy()), { title: "Copy the flight as Markdown" }),
+          open
+            ? key("Start fresh", () => turn("fresh"), { title: "Set this flight aside, unlanded" })
+            : key("Continue", () => turn("resume", { flight }), { title: "Fly this one again" }),
+          status !== "landed" && key("Land it", () => attempt(inFlight("land")), {}, ".primary"),
+        ],
+      );
+    }
+
+    function body(view) {
+      const { picture } = data;
+      if (view === "find") return find.view();
+      if (view === "landing") return landing(data.landing, tab);
+      if (!picture.words && !Object.values(picture.counts).some(Boolean))
+        return empty(
+          "Think aloud",
+          "Drop threads and race ahead. Say “where are we?” for the picture, and “land it” to save the plan.",
+        );
+      if (view === "roadmap") return roadmap(picture, tab);
+      return [timeline(picture, tab), view === "shape" ? shape(picture, tab) : plan(picture, tab)];
+    }
+
+    function foot() {
+      if (!ui.undo) return data.status === "open" && data.picture.words > 0 && related(data, tab);
+      const undo = () => attempt(post("undo", { act: ui.undo.act }).then(() => set({ undo: null })));
+      return h(
+        "div.flight-foot",
+        { role: "status" },
+        h("span.summary", {}, ui.undo.told),
+        key("Undo", undo),
+        key("OK", () => set({ undo: null })),
+      );
+    }
+
+    function paint() {
+      if (!data) return;
+      const view = ui.view === "landing" && !data.landing ? "plan" : ui.view;
+      draw(pane, bar(view), h("div.flight-body", { "data-view": view }, body(view)), foot());
+    }
+
+    pane.classList.add("flight");
+    const changed = onChange(() => (load(), find.refresh()));
+    const spoken = onChange(() => set({ undo: null }));
+    const asked = onChange((count, view, query) => {
+      if (!count) return;
+      ask({ view, flight: view === "landing" ? ui.flight : null, undo: null });
+      if (view === "find") find.search(query);
+    });
+    return ({ flight, passages }) => {
+      if (!flight) return;
+      asked(flight.asked, flight.view, flight.query);
+      spoken(passages.at(-1)?.at(-1).id);
+      changed(flight.turn, link.status);
+    };
+  },
+};
