@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import io
 import json
 import os
 import re
@@ -24,6 +25,14 @@ class SettingsError(ValueError):
     """A file cannot be used. The message names the file, the line or field, and the fix."""
 
 
+class FaultAt(ValueError):
+    """For a validator that knows which of the fields under it is wrong."""
+
+    def __init__(self, cause: str, *steps: int | str) -> None:
+        super().__init__(cause)
+        self.steps = steps
+
+
 def read_model(path: Path, model: type[Model]) -> Model:
     """Read a JSON file as `model`, or raise `SettingsError`."""
     try:
@@ -34,7 +43,7 @@ def read_model(path: Path, model: type[Model]) -> Model:
     if len(raw) > MAX_BYTES:
         raise SettingsError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB.")
     try:
-        text = raw.decode(json.detect_encoding(raw))
+        text = io.TextIOWrapper(io.BytesIO(raw), json.detect_encoding(raw)).read()
         return model.model_validate(json.loads(text, object_pairs_hook=_once_each))
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
@@ -44,8 +53,11 @@ def read_model(path: Path, model: type[Model]) -> Model:
             "JSON takes straight double quotes, and no comments or trailing commas."
         ) from None
     except ValidationError as error:
-        faults = error.errors()[:MAX_FAULTS]
+        faults = [f for f in error.errors() if f["type"] != "too_short" or not f["input"]]
+        del faults[MAX_FAULTS:]
         raise SettingsError("\n".join(_explain(path, text, model, f) for f in faults)) from None
+    except FaultAt as twice:
+        raise SettingsError(f"{path}, line {_repeat_line(text)}: {twice}") from None
     except RecursionError:
         raise SettingsError(f"{path}: nested too deeply.") from None
     except ValueError as error:
@@ -81,13 +93,14 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
-            raise ValueError(f'"{key}" stands twice in one object. Keep one.')
+            raise FaultAt(f'"{key}" stands twice in one object. Keep one.')
         found[key] = value
     return found
 
 
 def _explain(path: Path, text: str, model: type[BaseModel], fault: ErrorDetails) -> str:
-    steps = fault["loc"]
+    below = getattr(fault.get("ctx", {}).get("error"), "steps", ())
+    steps = [step for step in (*fault["loc"], *below) if step != "[key]"]
     field = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in steps).lstrip(".")
     if fault["type"] == "extra_forbidden":
         schema = model.model_json_schema()
@@ -96,12 +109,34 @@ def _explain(path: Path, text: str, model: type[BaseModel], fault: ErrorDetails)
         cause = "no such field." + (did_you_mean(str(steps[-1]), known) or " Remove it.")
     elif fault["type"] == "missing":
         cause = "this field is required. Add it."
-    elif fault["type"] == "model_type":
+    elif fault["type"] in ("model_type", "dict_type"):
         cause = "this should be an object, in { }."
+    elif fault["type"] in ("tuple_type", "list_type"):
+        cause = "this should be a list, in [ ]."
+    elif fault["type"] == "literal_error":
+        choices = fault["ctx"]["expected"]
+        near = did_you_mean(str(fault["input"]), re.findall("'(.*?)'", choices))
+        cause = f"this should be {choices}.{near}".replace("'", '"')
     else:
         cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        cause = cause.replace("Input should", "this should", 1)
         cause += "" if cause.endswith("?") else "."
     return f"{path}, line {_line(text, steps)}: {field}: {cause}" if field else f"{path}: {cause}"
+
+
+def _repeat_line(text: str) -> int:
+    """The line of the first key that its object has already."""
+    objects: list[set[str]] = []
+    for token in re.finditer(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]', text):
+        if token[0] == "{":
+            objects.append(set())
+        elif token[0] == "}":
+            objects.pop()
+        elif token[2]:
+            if (key := json.loads(token[1])) in objects[-1]:
+                return text.count("\n", 0, token.start()) + 1
+            objects[-1].add(key)
+    return 1
 
 
 _GAP = re.compile(r"[\s,:]*")

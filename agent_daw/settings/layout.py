@@ -83,7 +83,7 @@ def lay_out(pads: Iterable[Pad]) -> Layout:
     }
     rules: dict[str, list[tuple[Place, ColorRule]]] = {}
     for place, pad in placed.items():
-        for rule in pad.color_when:
+        for rule in dict.fromkeys((*pad.color_when, *slots[place].shifted.color_when)):
             rules.setdefault(rule.event.replace(":", "_"), []).append((place, rule))
     top_stage = max([2, *(pad.stage for pad in placed.values())])
     return Layout(slots, walks, frozenset(dials - walks.keys()), rules, top_stage)

@@ -11,7 +11,8 @@ from typing import Any
 
 from agent_daw import home
 from agent_daw.settings.files import SettingsError, read_model
-from agent_daw.settings.model import Settings
+from agent_daw.settings.model import Server, Settings
+from streams.events import map_leaves
 
 
 @cache
@@ -29,7 +30,13 @@ def load_settings(given: Path | None = None) -> Settings:
     path = config_file(given)
     if given is None and not path.exists():
         return defaults()
-    return over_defaults(_anchored(read_model(path, Settings), path.resolve().parent))
+    folder = path.resolve().parent
+    own = _anchored(read_model(path, Settings), folder)
+    try:
+        servers = {name: _settled(server, folder) for name, server in own.servers.items()}
+    except SettingsError as error:
+        raise SettingsError(f'{path}: a server\'s "defaults": {error}') from None
+    return over_defaults(own.model_copy(update={"servers": servers}))
 
 
 def over_defaults(own: Settings) -> Settings:
@@ -51,11 +58,20 @@ def expand(text: str) -> str:
     """Replace each `${NAME}` or `${NAME:-fallback}` from the environment."""
 
     def value(found: re.Match[str]) -> str:
-        if (text := os.environ.get(found[1], found[2])) is None:
+        text = os.environ.get(found[1])
+        if (text := text if found[2] is None else text or found[2]) is None:
             raise SettingsError(f"${{{found[1]}}} is not set. Set it, then start agent-daw again.")
         return str(text)
 
     return re.sub(r"\$\{(\w+)(?::-([^}]*))?\}", value, text)
+
+
+def _settled(server: Server, folder: Path) -> Server:
+    """With the variables in its `defaults` filled in. The others wait until it is started."""
+    filled = map_leaves(server.defaults, lambda v: expand(v) if isinstance(v, str) else v)
+    relative = server.cwd and not server.cwd.startswith("$")
+    cwd = str(folder / os.path.expanduser(server.cwd or "")) if relative else server.cwd
+    return server.model_copy(update={"defaults": filled, "cwd": cwd})
 
 
 def _anchored(value: Any, folder: Path) -> Any:

@@ -3,27 +3,41 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
-from agent_daw.settings.files import did_you_mean
+from agent_daw.settings.files import FaultAt, did_you_mean
+from agent_daw.settings.names import ACTION, BUTTON, CONTEXT, PARAMETER, Spellings
+from agent_daw.settings.names import Action as Action
+from agent_daw.settings.names import Context as Context
 from agent_daw.settings.pads import GATEWAYS, Pad, Section
-from streams.events import BUTTONS, THOUGHTBOX
+from streams.events import THOUGHTBOX
 
 THOUGHTBOXES = (THOUGHTBOX, "hub", "observability")
 OWN_TARGETS = (*THOUGHTBOXES, "flight", "agents", "takes")
 
-Action = Literal[
-    "none", "play", "stop", "record", "overdub", "shift", "erase", "main", "earlier_pads",
-    "note_repeat", "latch", "undo", "full_level", "sixteen_level", "tap", "mute", "inbox",
-    "bank_prev", "bank_next", "bank_1", "bank_2", "bank_3", "bank_4", "bank_5", "bank_6", "bank_7",
-    "bank_8", "select", "back", "next_item", "previous_item", "scroll_down", "scroll_up", "widen",
-    "narrow", "increase", "decrease", "faster", "slower",
-]  # fmt: skip
-Context = Literal["erase", "held", "boot", "list", "value", "idle"]
+
+def _spelled(spellings: Spellings) -> tuple[BeforeValidator, WithJsonSchema]:
+    """Editors offer our names, and accept the other spellings."""
+    offered = {"anyOf": [{"enum": list(spellings.names)}, {"type": "string"}]}
+    return BeforeValidator(spellings.read), WithJsonSchema(offered)
+
+
+ButtonName = Annotated[str, *_spelled(BUTTON)]
+ActionName = Annotated[Action, *_spelled(ACTION)]
+ContextName = Annotated[Context, *_spelled(CONTEXT)]
 MidiNumber = Annotated[int, Field(ge=0, le=127)]
 
 
@@ -42,6 +56,12 @@ def _url(*schemes: str) -> AfterValidator:
         return text
 
     return AfterValidator(check)
+
+
+def _once_each(section: str, field: str, names: Sequence[str]) -> None:
+    for index, name in enumerate(names):
+        if (first := names.index(name)) != index:
+            raise FaultAt(f'{section}[{first}] is "{name}" too. Keep one', section, index, field)
 
 
 Pattern = Annotated[str, AfterValidator(_pattern)]
@@ -74,7 +94,7 @@ class Server(Section):
     command: str | None = None
     args: tuple[str, ...] = ()
     env: dict[str, str] = {}
-    cwd: str | None = None
+    cwd: str | None = Field(None, description="The command's folder, from the config's own.")
     timeout: float = Field(60_000, ge=100, description="Milliseconds to wait for an answer.")
     bank: int | None = Field(None, ge=2, le=8, description="Lay the server's tools out here.")
     defaults: dict[str, Any] = Field({}, description="Arguments for each tool that takes them.")
@@ -129,25 +149,25 @@ class Midi(Section):
 
 
 class FunctionButton(Section):
-    button: str
+    button: ButtonName
     midi_note: MidiNumber | None = None
     midi_cc: MidiNumber | None = Field(None, alias="midiCC")
-    action: Action
-    shift_action: Action | None = None
-
-    @field_validator("button")
-    @classmethod
-    def _known(cls, name: str) -> str:
-        if (plain := re.sub("[ -]", "_", name.lower())) not in BUTTONS:
-            raise ValueError(f"the buttons are {', '.join(BUTTONS)}.{did_you_mean(name, BUTTONS)}")
-        return plain
+    action: ActionName
+    shift_action: ActionName | None = None
 
 
 class EncoderContext(Section):
-    context: Context
-    cw_action: Action
-    ccw_action: Action
-    push_action: Action = "select"
+    context: ContextName
+    cw_action: ActionName
+    ccw_action: ActionName
+    push_action: ActionName = "select"
+
+    @field_validator("cw_action", "ccw_action")
+    @classmethod
+    def _under_the_hand(cls, action: Action, given: ValidationInfo) -> Action:
+        """While a pad is held, the next item is the next value of that pad's argument."""
+        steps: dict[Action, Action] = {"next_item": "increase", "previous_item": "decrease"}
+        return steps.get(action, action) if given.data.get("context") == "held" else action
 
 
 class Encoder(Section):
@@ -155,9 +175,16 @@ class Encoder(Section):
     push_note: MidiNumber | None = None
     contexts: tuple[EncoderContext, ...] = ()
 
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        _once_each("contexts", "context", [each.context for each in self.contexts])
+        return self
+
 
 class StripRange(Section):
-    parameter: str = Field(description="`bpm`, `confidence`, or a name that a pad's argument has.")
+    parameter: Annotated[str, AfterValidator(lambda name: PARAMETER.find(name) or name)] = Field(
+        description="`bpm`, `confidence`, or the name of an argument that is `fromTouchStrip`."
+    )
     min: float
     max: float
 
@@ -191,6 +218,8 @@ class Agent(Section):
 
 
 class Settings(Section):
+    """Agent DAW's config. It is laid over the defaults."""
+
     json_schema: str | None = Field(None, alias="$schema")
     version: str = "1.0.0"
     clock: Clock = Field(default_factory=Clock.model_construct)
@@ -217,8 +246,8 @@ class Settings(Section):
     @field_validator("servers")
     @classmethod
     def _free_names(cls, servers: dict[str, Server]) -> dict[str, Server]:
-        if taken := servers.keys() & {*OWN_TARGETS, *GATEWAYS}:
-            raise ValueError(f'the name "{min(taken)}" is the instrument\'s own. Choose another')
+        if taken := servers.keys() & {*OWN_TARGETS, *GATEWAYS, ""}:
+            raise FaultAt("this name is the instrument's own. Choose another", min(taken))
         return servers
 
     @model_validator(mode="after")
@@ -226,16 +255,20 @@ class Settings(Section):
         known = (*GATEWAYS, "flight", *self.servers)
         places: dict[tuple[int, int, int], int] = {}
         for index, pad in enumerate(self.pads):
-            for gateway in {pad.gateway, pad.shifted().gateway} - {None, *known}:
-                raise ValueError(
-                    f'pads[{index}].gateway: "{gateway}" is not among "servers". Add it there.'
-                    + did_you_mean(str(gateway), known)
-                )
+            for steps, play in (((), pad), (("shiftAction",), pad.shifted())):
+                if play.gateway not in (None, *known):
+                    near = did_you_mean(str(play.gateway), known) or " Add it there."
+                    cause = f'"{play.gateway}" is not among "servers".{near}'
+                    raise FaultAt(cause, "pads", index, *steps, "gateway")
             place = (pad.bank, pad.pad, pad.stage if pad.bank == 1 else 0)
             if places.setdefault(place, index) != index:
-                raise ValueError(f"pads[{places[place]}] and pads[{index}] are one pad. Keep one")
-        if len({agent.name for agent in self.agents}) < len(self.agents):
-            raise ValueError("agents: two have the same name. Rename one")
+                raise FaultAt(f"pads[{places[place]}] is the same pad. Keep one", "pads", index)
+        _once_each("functionButtons", "button", [b.button for b in self.function_buttons])
+        _once_each("agents", "name", [agent.name for agent in self.agents])
+        banks: dict[int, str] = {}
+        for name, server in self.servers.items():
+            if server.bank and (other := banks.setdefault(server.bank, name)) != name:
+                raise FaultAt(f"{other} has this bank. Choose another", "servers", name, "bank")
         return self
 
     @property

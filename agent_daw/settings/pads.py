@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
 from pydantic.alias_generators import to_camel
 
 from agent_daw.settings.colors import PALETTE, Color, color_of
+from agent_daw.settings.files import FaultAt
 from streams.events import THOUGHTBOX, Grid
 
 GATEWAYS = ("thoughtbox_gateway", "thoughtbox_hub", "observability_gateway")
@@ -17,6 +18,8 @@ Source = Literal["fromVoice", "fromEncoder", "fromTouchStrip", "fromPressure", "
 Temporal = Literal["oneshot", "sustained", "loop"]
 Part = Literal["passage", "title", "slug", "rest", "bare"]
 
+MAX_DEPTH = 32
+_HANDS = tuple(source for source in get_args(Source) if source != "dynamic")
 _PART = {"type": "integer", "minimum": 0, "maximum": 127}
 _RGB = {"type": "object", "properties": dict.fromkeys("rgb", _PART), "required": list("rgb")}
 _NAMED = {"type": "string", "pattern": f"^({'|'.join(PALETTE)})( dim| bright)?$"}
@@ -30,6 +33,20 @@ _DICTATED: dict[str, dict[str, Source]] = {
     "notebook.update_cell": {"cellId": "fromEncoder", "content": "fromVoice"},
     "notebook.install_deps": {"packages": "fromVoice"},
 }
+
+
+def _without_sources(value: Any, path: str, sources: dict[str, Any]) -> Any:
+    """Note each source under its path. In a list it stays, to keep the place for its value."""
+    if path.count(".") > MAX_DEPTH:
+        raise FaultAt(f"nested more than {MAX_DEPTH} deep", "args")
+    if isinstance(value, list):
+        return [_without_sources(v, f"{path}{n}.", sources) for n, v in enumerate(value)]
+    if isinstance(value, dict):
+        rest = {k: _without_sources(v, f"{path}{k}.", sources) for k, v in value.items()}
+        return {k: v for k, v in rest.items() if v not in _HANDS}
+    if value in _HANDS:
+        sources[path[:-1]] = value
+    return value
 
 
 class Section(BaseModel):
@@ -86,14 +103,23 @@ class Play(Section):
     @model_validator(mode="before")
     @classmethod
     def _flatten(cls, given: Any) -> Any:
-        """Read `args: {subOperation, args}` as the operation and arguments that it names."""
+        """Take what the specification's tables write inside `args` out of them.
+
+        That is `{subOperation, args}` for Thoughtbox, and a source standing where its value goes.
+        """
         args = given.get("args") if isinstance(given, dict) else None
-        if not isinstance(args, dict) or given.get("gateway", GATEWAYS[0]) not in GATEWAYS:
+        if not isinstance(args, dict):
             return given
-        flat = {name: value for name, value in args.items() if name != "subOperation"}
-        inner = flat.pop("args") if isinstance(flat.get("args"), dict) else {}
-        named = {"subOperation": args["subOperation"]} if "subOperation" in args else {}
-        return {**given, **named, "args": {**flat, **inner}}
+        if given.get("gateway", GATEWAYS[0]) in GATEWAYS:
+            named = {"subOperation": args["subOperation"]} if "subOperation" in args else {}
+            args = {name: value for name, value in args.items() if name != "subOperation"}
+            inner = args.pop("args") if isinstance(args.get("args"), dict) else {}
+            given, args = {**given, **named}, {**args, **inner}
+        sources: dict[str, Any] = {}
+        given = {**given, "args": _without_sources(args, "", sources)}
+        if sources and isinstance(listed := given.get("argSources", {}), dict):
+            given["argSources"] = {**sources, **listed}
+        return given
 
     @property
     def target(self) -> str:
@@ -126,6 +152,9 @@ class Pad(Play):
     def _does_something(self) -> Self:
         if self.gateway is not None and not self.operation:
             raise ValueError('a pad needs an "operation", or "gateway": null to be switched off')
+        for name in ("bank", "pad"):
+            if getattr(self.shift_action, name, None) not in (None, getattr(self, name)):
+                raise FaultAt("Shift cannot move a pad. Remove this", "shiftAction", name)
         return self
 
     @property
@@ -141,7 +170,7 @@ class Pad(Play):
         changed = self.model_copy(update={"shift_action": None, **given})
         if changed.operation != self.operation and "sub_operation" not in given:
             changed = changed.model_copy(update={"sub_operation": None})
-        if changed.call == self.call:
+        if (changed.target, changed.call) == (self.target, self.call):
             sources = {k: v for k, v in changed.arg_sources.items() if k not in shift.args}
             update = {"args": {**self.args, **shift.args}, "arg_sources": sources}
         else:

@@ -34,8 +34,7 @@ def plain(rule: Any, root: Schema) -> Schema:
             found = found.get(step) if isinstance(found, Mapping) else None
         rule = {**(found if isinstance(found, Mapping) else {}), **rule}
     kinds = rule["type"] if isinstance(rule.get("type"), list) else [rule.get("type")]
-    rule["type"] = next((k for k in kinds if isinstance(k, str) and k != "null"), None)
-    return rule
+    return {**rule, "type": next((k for k in kinds if isinstance(k, str) and k != "null"), None)}
 
 
 def properties(rule: Schema) -> Schema:

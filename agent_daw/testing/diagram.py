@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
+import string
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +13,8 @@ from streams.events import PPQN
 
 SILENT = "-. "
 MAX_COLUMNS = 10_000
+_STRAY = re.compile(r"(?=\S*[-=|])\S*+\s*")
+"""A comment that is really more marbles, which would go unplayed."""
 
 Happened = tuple[int, Any]
 """A column, and what came out in it."""
@@ -65,11 +69,13 @@ class Diagram:
 
 def parse(text: str, ticks: int, bpm: float) -> Diagram:
     """Read lines of a name, then marbles. After the marbles, two spaces start a comment."""
-    if ticks < 1 or bpm <= 0:
+    __tracebackhide__ = True
+    if ticks < 1 or not 0 < bpm < math.inf:
         raise MarbleError("A column is at least one tick, at a tempo above 0.")
     rows, starts = [], set()
     for line in filter(str.strip, text.expandtabs().splitlines()):
-        if not (found := re.fullmatch(r"\s*(\w+) +(\S+)(?:  .*| ?)", line)):
+        found = re.fullmatch(r"\s*+(\w++) ++(\S++)(?:  ++(.*)| ?)", line)
+        if not found or _STRAY.fullmatch(found[3] or ""):
             raise MarbleError(f"A row is a name, then marbles with no spaces among them:\n{line}")
         rows.append(Row(found[1], found[2]))
         starts.add(found.start(2))
@@ -98,6 +104,7 @@ def compare(
     actual: Mapping[str, Sequence[Happened]],
     legend: Mapping[str, Any],
     fits: Callable[[str, Any, Any], bool],
+    remarks: Sequence[str] = (),
 ) -> None:
     """Raise `AssertionError` with both diagrams, unless each output's rows say what happened.
 
@@ -115,14 +122,15 @@ def compare(
             drawn[name].append((column, marble or _new_marble(value, notes, {*legend, *expected})))
     if all(marbles == diagram.marbles(name) for name, marbles in drawn.items()):
         return
-    raise AssertionError(_report(diagram, drawn, legend, notes))
+    raise AssertionError("\n".join([_report(diagram, drawn, legend, notes), *remarks]))
 
 
 def _new_marble(value: Any, notes: dict[str, Any], used: set[str]) -> str:
     if known := next((marble for marble, other in notes.items() if other == value), None):
         return known
     own = value if isinstance(value, str) and len(value) == 1 and value not in SILENT else ""
-    marble = next((m for m in own + "?*123456789" if m not in used and m not in notes), "!")
+    spare = own + "?*123456789" + string.ascii_lowercase
+    marble = next((m for m in spare if m not in used and m not in notes), "!")
     notes[marble] = value
     return marble
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent_daw.behaviour.api import Behaviour
-from agent_daw.settings.colors import color_of
+from agent_daw.settings.colors import Color, color_of
+from agent_daw.settings.files import did_you_mean
 from agent_daw.state.events import Balk, Light
 from agent_daw.testing.diagram import Diagram, Happened, MarbleError, Row, compare, parse
-from agent_daw.testing.rig import Replies, Rig, StandIn
+from agent_daw.testing.rig import Replies, Rig, StandIn, bound
 from streams.events import (
     BUTTONS,
     THOUGHTBOX,
@@ -32,6 +33,13 @@ from streams.events import (
 _PAD = re.compile(r"pad([1-9]|1[0-6])")
 _OUTPUTS = ("calls", "says", "lights", "words")
 _INPUTS = ("grid", "voice", "draft", "encoder", "strip", "server", "events", *BUTTONS)
+_STILL = {
+    "listening": "waiting for words: add a voice row",
+    "asking": "waiting to be confirmed: add an encoder_push row",
+    "waiting": "waiting for its grid",
+    "held": "waiting for its server",
+}
+_DIGITS = tuple("0123456789")
 HELD = "="
 
 
@@ -41,7 +49,8 @@ class _Expected:
     args: Mapping[str, Any]
 
     def __repr__(self) -> str:
-        return f"call({', '.join([repr(self.operation), *(f'{k}={v!r}' for k, v in self.args.items())])})"
+        args = "".join(f", {name}={value!r}" for name, value in self.args.items())
+        return f"call({self.operation!r}{args})"
 
 
 def call(operation: str, /, **args: Any) -> _Expected:
@@ -73,13 +82,14 @@ def play(
     for row in drawn.rows:
         if row.name not in (*_INPUTS, *_OUTPUTS) and not _PAD.fullmatch(row.name):
             known = ", ".join(("pad1 to pad16", *_INPUTS, *_OUTPUTS))
-            raise MarbleError(f'No row is called "{row.name}". The rows are {known}.')
+            near = did_you_mean(row.name, (*_INPUTS, *_OUTPUTS))
+            raise MarbleError(f'No row is called "{row.name}".{near} The rows are {known}.')
     clock = {"defaultBPM": bpm, "minBPM": min(60, bpm), "maxBPM": max(240, bpm)}
     config = {**(config or {}), "clock": {**clock, **(config or {}).get("clock", {})}}
     server = StandIn(replies or {}, latency * drawn.seconds)
     rig = Rig(config=config, tools=tools, stage=stage, bank=bank, server=server)
     seen = _listen(rig, drawn)
-    rig.instrument.configure(rig.state.settings, tuple(behaviours))
+    rig.instrument.configure(rig.state.settings, bound(behaviours))
     for column in range(drawn.columns):
         rig.timer.run_until(column * drawn.seconds)
         if column == drawn.start and not drawn.named("play"):
@@ -92,7 +102,8 @@ def play(
     seen["calls"] = [
         (drawn.column_at(at), _Expected(c.operation, c.args)) for at, c in server.arrived
     ]
-    compare(drawn, {name: seen[name] for name in _OUTPUTS if drawn.named(name)}, legend, _fits)
+    drawn_out = {name: seen[name] for name in _OUTPUTS if drawn.named(name)}
+    compare(drawn, drawn_out, legend, _fits, _remarks(rig, drawn, seen))
     return rig
 
 
@@ -111,16 +122,36 @@ def _listen(rig: Rig, drawn: Diagram) -> dict[str, list[Happened]]:
     return seen
 
 
+def _remarks(rig: Rig, drawn: Diagram, seen: Mapping[str, list[Happened]]) -> list[str]:
+    """What may explain a call that never came."""
+    said = [] if drawn.named("says") else seen["says"]
+    return [
+        *(f"In column {column} the display said: {text}" for column, text in said[:5]),
+        *(
+            f"At the end, {c.label} was still {_STILL[c.phase]}."
+            for c in rig.state.calls.values()
+            if c.phase in _STILL
+        ),
+    ]
+
+
 def _fits(name: str, expected: Any, value: Any) -> bool:
     if name == "calls":
         wanted = expected if isinstance(expected, _Expected) else call(str(expected))
         same = all(value.args.get(key) == arg for key, arg in wanted.args.items())
         return same and wanted.operation == value.operation
     if name == "lights":
-        return bool(value == (expected and color_of(expected)))
+        return bool(value == (None if expected in (None, "_") else _color(expected)))
     return bool(
         expected in value if name == "says" else value == ("" if expected == "_" else expected)
     )
+
+
+def _color(expected: Any) -> Color:
+    try:
+        return color_of(expected)
+    except ValueError as error:
+        raise MarbleError(f"{expected!r} in the lights row needs a value: {error}.") from None
 
 
 def _level(marble: str) -> int:
@@ -129,22 +160,22 @@ def _level(marble: str) -> int:
 
 def _perform(rig: Rig, row: Row, column: int, legend: Mapping[str, Any]) -> list[Gesture]:
     """Play one row's marble, and return what comes up once the whole column has gone down."""
-    before, marble, after = f"-{row.marbles}--"[column : column + 3].ljust(3, "-")
+    before, marble, after = list(f"-{row.marbles}--"[column : column + 3].ljust(3, "-"))
     value = legend.get(marble, marble)
     if (pad := _PAD.fullmatch(row.name)) or row.name in BUTTONS:
         number = int(pad[1]) if pad else 0
         up = Release(number) if pad else Button(row.name, False)
-        holding = before not in "-." and (marble == HELD or marble.isdigit())
-        was_held = before == HELD or (before.isdigit() and _held_since(row.marbles, column - 1))
+        holding = before not in "-." and (marble == HELD or marble in _DIGITS)
+        was_held = before == HELD or (before in _DIGITS and _held_since(row.marbles, column - 1))
         if holding and marble != HELD:
             rig.play(Pressure(number, _level(marble)))
         elif not holding and was_held:
             rig.play(up)
         if holding or marble in "-.":
             return []
-        velocity = max(1, _level(marble)) if marble.isdigit() else 100
+        velocity = max(1, _level(marble)) if marble in _DIGITS else 100
         rig.play(Hit(number, velocity) if pad else Button(row.name))
-        return [] if after == HELD or after.isdigit() else [up]
+        return [] if after == HELD or after in _DIGITS else [up]
     if marble in "-." or row.name in ("grid", *_OUTPUTS):
         return []
     if row.name == "voice":
@@ -153,7 +184,7 @@ def _perform(rig: Rig, row: Row, column: int, legend: Mapping[str, Any]) -> list
         rig.instrument.hear(Draft(value))
     elif row.name == "encoder" and marble in "<>":
         rig.play(Turn(1 if marble == ">" else -1))
-    elif row.name == "strip" and (marble.isdigit() or isinstance(value, int)):
+    elif row.name == "strip" and (marble in _DIGITS or isinstance(value, int)):
         rig.play(Slide(value if isinstance(value, int) else _level(marble)))
     elif row.name == "server" and marble in "v^":
         rig.put(Link(THOUGHTBOX, "up" if marble == "^" else "down"))

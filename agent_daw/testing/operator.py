@@ -78,12 +78,13 @@ def marbles(
     out = chain(**{name: streams[name] for name in names}).pipe(ops.as_observable())
     made = out.subscribe(note, fail, lambda: note(COMPLETED), scheduler=time)
     streams["unsubscribe"].subscribe(lambda _: made.dispose())
+    inputs = [(row, dict(row)) for row in drawn.rows if row.name not in ("out", "grid")]
     for column in range(drawn.columns):
         timer.run_until(column * drawn.seconds)
         if column == drawn.start and not drawn.named("play"):
             time.run(partial(put, "play", ""))
-        for row in drawn.rows:
-            if row.name not in ("out", "grid") and (marble := dict(row).get(column)):
+        for row, marbles_at in inputs:
+            if marble := marbles_at.get(column):
                 time.run(partial(put, row.name, marble))
     timer.run_until((drawn.columns - 0.001) * drawn.seconds)
     if errors:

@@ -73,6 +73,14 @@ class StandIn:
         return {"sessionId": session, "thoughtNumber": self._counts[session]}
 
 
+def bound(behaviours: Iterable[Behaviour]) -> tuple[Behaviour, ...]:
+    given = tuple(behaviours)
+    for each in given:
+        if not isinstance(each, Behaviour):
+            raise TypeError(f"{each!r} is not a behaviour. Put @plays(...) above its function.")
+    return given
+
+
 class Rig:
     """For tests that a diagram cannot draw. It starts at `stage`, in `bank`, at time 0.
 
@@ -114,7 +122,7 @@ class Rig:
             self.server.arrived.clear()
         self.bank(bank)
         self.timer.run_until(0)
-        self.instrument.configure(settings, tuple(behaviours))
+        self.instrument.configure(settings, bound(behaviours))
 
     @property
     def state(self) -> State:
