@@ -86,7 +86,7 @@ class Hooked(Agent):
             case "Notification":
                 self._notified(event)
             case "Stop":
-                return await self._stopped(event, connected)
+                return self._stopped(event, connected)
             case "StopFailure":
                 self._write(f"\n{event.error}")
                 self._become("blocked", f"Failed: {event.error}")
@@ -161,15 +161,13 @@ class Hooked(Agent):
             return self._hand_over(words, replies.add_to_prompt(words.text), new_turn=False)
         return SILENCE
 
-    async def _stopped(self, event: HookEvent, connected: Callable[[], bool]) -> Response:
-        answer, was_asked = event.last_assistant_message or "", bool(self._asked)
+    def _stopped(self, event: HookEvent, connected: Callable[[], bool]) -> Response:
+        answer = event.last_assistant_message or ""
         self._continuations = self._continuations + 1 if event.stop_hook_active else 0
         self._write("\n")
         self._stream(answer)
         self._become("idle", answer or "Done")
         self._end_turn(answer, "end_turn")
-        if was_asked:
-            await asyncio.sleep(0.1)  # Words that were in line behind the question arrive now.
         if self._continuations < MAX_CONTINUATIONS and connected() and (words := self._take()):
             return self._hand_over(words, replies.carry_on(words.text), new_turn=True)
         return SILENCE

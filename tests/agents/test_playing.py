@@ -84,6 +84,13 @@ def shows(bridge, status, pad=1):
     return bridge.until(holds)
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def doing(bridge, text, pad=1):
     return bridge.until(lambda state: text in state["agents"][pad - 1]["doing"])
 
@@ -152,10 +159,11 @@ def test_waiting_words_survive_a_restart_and_no_agent_outlives_the_bridge(band, 
     shows(bridge, "working")
     instruct(bridge, 1, "Then tidy up.")
     bridge.until(lambda state: state["agents"][0]["queued"])
-    (child,) = psutil.Process(bridge.process.pid).children()
+    children = psutil.Process(bridge.process.pid).children()
     getattr(bridge.process, end)()
     bridge.process.wait(20)
-    eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+    assert children
+    eventually(lambda: all(map(has_ended, children)))
     bridge.restart()
     doing(bridge, "heard: Then tidy up.")
     assert prompts("writer") == ["sleep 60", "Then tidy up."]
@@ -384,7 +392,12 @@ def test_connect_with_no_flags_gives_a_hook_that_reaches_the_bridge(bridge, tmp_
     bridge.env |= {"HOME": str(home), "USERPROFILE": str(home)}
     box = "http://127.0.0.1:9/mcp"
     (config := tmp_path / "own.json").write_text(
-        json.dumps({"port": port, "mcp": {"gateway": {"url": box}}})
+        json.dumps(
+            {
+                "voice": {"endpoint": f"http://127.0.0.1:{port}/voice"},
+                "mcp": {"gateway": {"url": box}},
+            }
+        )
     )
     done = bridge.run("connect", "claude", *(("--config", config) if port else ()), input="y\n")
     assert done.returncode == 0, done.stderr
