@@ -34,8 +34,8 @@ _PAD = re.compile(r"pad([1-9]|1[0-6])")
 _OUTPUTS = ("calls", "says", "lights", "words")
 _INPUTS = ("grid", "voice", "draft", "encoder", "strip", "server", "events", *BUTTONS)
 _STILL = {
-    "listening": "waiting for words: add a voice row",
-    "asking": "waiting to be confirmed: add an encoder_push row",
+    "listening": "waiting for words",
+    "asking": "waiting for an encoder_push to confirm it",
     "waiting": "waiting for its grid",
     "held": "waiting for its server",
 }
@@ -125,13 +125,10 @@ def _listen(rig: Rig, drawn: Diagram) -> dict[str, list[Happened]]:
 def _remarks(rig: Rig, drawn: Diagram, seen: Mapping[str, list[Happened]]) -> list[str]:
     """What may explain a call that never came."""
     said = [] if drawn.named("says") else seen["says"]
+    stuck = dict.fromkeys((call.label, call.phase) for call in rig.state.calls.values())
     return [
         *(f"In column {column} the display said: {text}" for column, text in said[:5]),
-        *(
-            f"At the end, {c.label} was still {_STILL[c.phase]}."
-            for c in rig.state.calls.values()
-            if c.phase in _STILL
-        ),
+        *(f"At the end, {label} was still {_STILL[at]}." for label, at in stuck if at in _STILL),
     ]
 
 

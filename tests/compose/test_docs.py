@@ -1,0 +1,67 @@
+"""The code in the docs runs."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from agent_daw.settings import names
+from agent_daw.settings.load import load_settings
+from tests.bridge import COMMAND
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language} ?(.*)\n((?s:.*?))^```", text, re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", ["marbles.md", "operators.md"])
+def test_the_diagrams_hold(page):
+    scope = {}
+    for number, (_, code) in enumerate(blocks(page, "python")):
+        exec(compile(code, f"{page}, block {number}", "exec"), scope)
+    assert "marbles" in scope
+
+
+def test_the_configs_load_and_every_name_is_listed(tmp_path):
+    for _, config in blocks("configuration.md", "json"):
+        (tmp_path / "config.json").write_text(config, encoding="utf-8")
+        assert load_settings(tmp_path / "config.json") != load_settings(
+            DOCS.parent / "config/default.json"
+        )
+    page = (DOCS / "configuration.md").read_text(encoding="utf-8")
+    every = (*names.BUTTON.names, *names.ACTION.names, *names.CONTEXT.names)
+    assert [n for n in every if f"`{n}`" not in page and not n[-1].isdigit()] == []
+
+
+def test_the_tutorial(tmp_path, start_bridge):
+    def tests():
+        command = [sys.executable, "-B", "-m", "pytest", "behaviours", "--tb=short"]
+        env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+
+    subprocess.run([*COMMAND, "init", tmp_path], check=True)
+    bridge = start_bridge("--config", tmp_path / "config.json")
+    for name, code in blocks("behaviours.md", "python"):
+        (tmp_path / name).write_text(code)
+    [(_, picture)] = blocks("behaviours.md", "text")
+    said = tests().stdout
+    assert [line for line in picture.splitlines() if line not in said] == [], said
+
+    bridge.bank(8)
+    bridge.until(lambda state: state["pads"][10]["label"] == "Decide")
+    bridge.play(16)
+    file = tmp_path / "behaviours/decide.py"
+    file.write_text(file.read_text().replace("s.hits", "s.double_taps"))
+    assert tests().returncode == 0
+    bridge.until(lambda state: "Reloaded" in str(state["message"]))
+    bridge.say("Ship on Friday.")
+    bridge.tap(11)
+    bridge.tap(11)
+    assert not bridge.settled()["waiting"]
+    assert [call["args"]["thought"] for call in bridge.log("call")] == ["Decided: Ship on Friday."]
