@@ -26,11 +26,18 @@ def in_lanes(
     def start(chords: Observable[tuple[Call, ...]], run: Run[Call]) -> None:
         queues: dict[Hashable, dict[str, Call]] = {}
         sending: dict[str, abc.DisposableBase] = {}
+        ended = False
+
+        def finish() -> None:
+            nonlocal ended
+            ended = True
+            if not queues:
+                run.complete()
 
         def advance(lane: Hashable) -> None:
             if not queues[lane]:
                 del queues[lane]
-                return
+                return finish() if ended else None
             call = next(iter(queues[lane].values()))
             sending[call.key] = made = SingleAssignmentDisposable()
             run.subscriptions.add(made)
@@ -59,6 +66,6 @@ def in_lanes(
                     run.emit(call.at("held", "Behind an earlier call."))
 
         run.on(dropped, leave)
-        run.on(chords, arrive)
+        run.on(chords, arrive, finish)
 
     return operator(start)

@@ -14,7 +14,7 @@ def one_hit() -> Operator[Gesture, Gesture]:
     """Count a pad that retriggers within 30 ms as one hit, and as one hold. Other gestures pass.
 
     pad    -ara-----r--ar---    r is the release; a column is 10 ms
-    out    -a-------r--a--r-
+    out    -a-------r--a-r--
 
     A release within those 30 ms may be a bounce, so it waits for their end or another gesture.
     """

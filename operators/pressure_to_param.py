@@ -25,7 +25,7 @@ def pressure_to_param(values: Sequence[B]) -> Operator[Gesture, B]:
 
     It starts from the strike's velocity. The encoder steps it and the strip sets it. A zone is
     left only by a clear margin. Pressure falls through every zone on its way to a release, so a
-    lighter zone counts only once it has been held for 150 ms: the last value is the one meant.
+    lighter zone counts only once it has been held for 150 ms, and zero never does.
     """
 
     def start(gestures: Observable[Gesture], run: Run[B]) -> None:
@@ -64,6 +64,9 @@ def pressure_to_param(values: Sequence[B]) -> Operator[Gesture, B]:
                 settle(max(0, min(len(values) - 1, zone + gesture.delta)))
             elif isinstance(gesture, Slide):
                 settle(sticky(gesture.value, zone))
+            elif isinstance(gesture, Pressure) and not gesture.value:
+                stop_easing()
+                weighed = zone
             elif isinstance(gesture, Pressure) and sticky(gesture.value, weighed) != weighed:
                 weighed = zone_of(gesture.value, len(values))
                 stop_easing()

@@ -12,6 +12,7 @@ from agent_daw.journal.writer import Journal
 from agent_daw.settings.model import THOUGHTBOXES
 from agent_daw.state.loop import Loop
 from agent_daw.state.records import printable, record
+from agent_daw.state.sessions import switches
 from operators.base import Operator
 from operators.in_lanes import in_lanes
 from streams.events import Call, Refused, Reply, replace
@@ -42,7 +43,12 @@ def dispatch(
 
 
 def _sound(call: Call) -> Call:
-    """Later calls are bound to the ids that a write is answered with, so those must be sound."""
+    """Later calls are bound to the ids that a write is answered with, so those must be sound.
+
+    A switch of line did its job as it set out, and its words stay used even if its read fails.
+    """
+    if call.phase == "failed" and switches(call):
+        return call.answered(Reply(None, printable(f"On {call.args['branchId']}. {call.detail}")))
     if call.ok and call.write and call.target in THOUGHTBOXES:
         return replace(call, reply=Reply(record(call.data), call.text))
     return replace(call, detail=printable(call.detail)) if call.detail else call

@@ -7,6 +7,7 @@ from reactivex import Observable
 
 from agent_daw.behaviour.api import Streams, plays
 from agent_daw.behaviour.arguments import call_for, levels
+from agent_daw.reasoning import WRITES
 from agent_daw.state.events import Strike
 from agent_daw.state.model import State
 from operators.follow import follow
@@ -61,7 +62,7 @@ def _zones(s: Streams, strike: Strike) -> Observable[int | None]:
 
 
 def _loops(s: Streams, beats: float) -> Observable[Call]:
-    """Each turn follows the line and marker of its moment. Leaving the session ends the loop."""
+    """Each turn has the line and marker of its moment. Leaving a session ends a loop of writes."""
 
     def repeat(strike: Strike) -> Observable[Call]:
         first = call_for(strike)
@@ -70,7 +71,7 @@ def _loops(s: Streams, beats: float) -> Observable[Call]:
 
         def over(state: State) -> bool:
             down = (*state.held.values(), *state.latched)
-            moved = first.session is not None and state.session_key != strike.state.session_key
+            moved = first.operation in WRITES and state.session_key != strike.state.session_key
             return moved or not state.note_repeat or all(hold.id != first.hold for hold in down)
 
         def idle(state: State) -> bool:

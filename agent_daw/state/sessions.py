@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from agent_daw.reasoning import MAIN, title_of
+from agent_daw.reasoning import MAIN, WRITES, title_of
 from agent_daw.state import shelves
 from agent_daw.state.model import Item, Session, State
 from streams.events import Call, NumberOf, replace
@@ -24,13 +24,20 @@ def enter(state: State, session: Session) -> State:
     if state.session and state.session.key == session.key:
         return replace(state, peek=None, cursor=None, found=())
     state = replace(state, session=session, stage=max(state.stage, 1), peek=None)
+    state = _unlatch_writes(state)
     return shelves.stock(replace(state, cursor=None, found=(), marker=None), "thoughts", ())
 
 
 def leave(state: State) -> State:
     state = replace(state, session=None, stage=0, peek=None, bank=1, cursor=None, marker=None)
     state = replace(state, found=(), spread=None, last_struck=None)
+    state = _unlatch_writes(state)
     return shelves.sort_sessions(shelves.stock(state, "thoughts", ()))
+
+
+def _unlatch_writes(state: State) -> State:
+    """A loop must not go on writing into a session that the player has left."""
+    return replace(state, latched=tuple(h for h in state.latched if h.mapping.call not in WRITES))
 
 
 def is_current(state: State, call: Call) -> bool:
@@ -76,12 +83,12 @@ def on_issued(state: State, call: Call) -> State:
         return enter(state, Session(call.session, args["sessionId"], title))
     if call.operation == "cipher" and state.session:
         return replace(state, stage=state.layout.top_stage, peek=None, cursor=None, found=())
-    if _switches(call) and state.session and is_current(state, call):
+    if switches(call) and state.session and is_current(state, call):
         return replace(state, session=replace(state.session, line=args["branchId"]), cursor=None)
     return state
 
 
-def _switches(call: Call) -> bool:
+def switches(call: Call) -> bool:
     """Its `switch` is the line that it leaves."""
     return call.operation == "read_thoughts" and "switch" in call.meta and "branchId" in call.args
 
@@ -162,7 +169,7 @@ def on_lost(state: State, call: Call) -> State:
         link = state.links.get(call.target)
         refused = link is not None and link.status == "up" and call.phase == "failed"
         return leave(state) if refused and not shelves.shelf(state, "thoughts") else state
-    if _switches(call) and call.phase == "cancelled" and session.line == call.args["branchId"]:
+    if switches(call) and call.phase == "cancelled" and session.line == call.args["branchId"]:
         return replace(state, session=_back_on(session, call.meta["switch"]))
     thoughts = tuple(item for item in shelves.shelf(state, "thoughts") if item.id != call.key)
     if len(thoughts) == len(shelves.shelf(state, "thoughts")):
