@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Any
 
 from loguru import logger
@@ -25,6 +26,9 @@ MAX_SESSIONS = 16
 MAX_SEEN = 4096
 MAX_SNAPSHOT = 8 * MAX_EVENT
 """Subscribing to a session is answered with all of its thoughts, which we do not read."""
+ROLL_CALL = "roll-call"
+"""A topic that does not exist. Leaving it is answered, behind every frame already sent."""
+ROLL_CALL_SECONDS = 0.1
 
 
 class Frames:
@@ -86,7 +90,32 @@ class Observatory:
         self._frames = Frames()
         self._sessions: list[str] = []
         self._changed = asyncio.Event()
-        self.connected = False
+        self._socket: ClientConnection | None = None
+        self._held: set[str] = set()
+        self._tallies: dict[str, int] = {}
+        self._era = self._called = self._answered = 0
+        self._answer = asyncio.Event()
+
+    @property
+    def connected(self) -> bool:
+        return self._socket is not None
+
+    async def tally(self, session: str) -> tuple[int, int] | None:
+        """An era, and the thoughts that a session has gained in it up to this moment.
+
+        The era changes whenever a thought may have been missed. None when it cannot be told.
+        """
+        if self._socket is None or f"reasoning:{session}" not in self._held:
+            return None
+        era, self._called = self._era, (turn := self._called + 1)
+        with suppress(TimeoutError, WebSocketException):
+            async with asyncio.timeout(ROLL_CALL_SECONDS):
+                await self._socket.send(json.dumps([ROLL_CALL, "unsubscribe", {}]))
+                while self._answered < turn and self._era == era:
+                    self._answer.clear()
+                    await self._answer.wait()
+            return (era, self._tallies.get(session, 0)) if self._era == era else None
+        return None
 
     def follow(self, session: str) -> None:
         if self._sessions[-1:] != [session]:
@@ -104,10 +133,9 @@ class Observatory:
                     asyncio.TaskGroup() as tasks,
                 ):
                     subscribing = tasks.create_task(self._subscribe(socket))
-                    self.connected, warned = True, False
+                    self._socket, warned = socket, False
                     async for frame in socket:
-                        for signal in self._frames.read(frame):
-                            self._emit(signal)
+                        self._hear(frame)
                         await asyncio.sleep(0)  # frames may be waiting, and so may a tick
                     subscribing.cancel()
             except* (OSError, ValueError, WebSocketException):
@@ -115,16 +143,36 @@ class Observatory:
                     logger.info("The Observatory does not answer; trying on")
                 warned = True
             finally:
-                self.connected = False
+                self._socket, self._held, self._answered = None, set(), self._called
+                self._new_era()
             await asyncio.sleep(self._reconnect)
 
+    def _hear(self, frame: str | bytes) -> None:
+        if isinstance(frame, str) and frame.startswith(f'["{ROLL_CALL}"'):
+            self._answered += 1
+            self._answer.set()
+        for signal in self._frames.read(frame):
+            session = signal.payload.get("sessionId", "")
+            if signal.type.startswith("thought_") and session in self._sessions:
+                self._tallies[session] = self._tallies.get(session, 0) + 1
+            elif signal.type == "proposal_merged":  # which adds a thought, and sends no frame of it
+                self._new_era()
+            self._emit(signal)
+        if len(frame) > MAX_EVENT:
+            self._new_era()
+
+    def _new_era(self) -> None:
+        self._era += 1
+        self._tallies.clear()
+        self._answer.set()
+
     async def _subscribe(self, socket: ClientConnection) -> None:
-        held: set[str] = set()
         while True:
             self._changed.clear()
             wanted = {"observatory", "workspace", *(f"reasoning:{s}" for s in self._sessions)}
-            for topic in sorted(wanted ^ held):
+            for topic in sorted(wanted ^ self._held):
                 event = "subscribe" if topic in wanted else "unsubscribe"
                 await socket.send(json.dumps([topic, event, {}]))
-            held = wanted
+            self._held = wanted
+            self._new_era()
             await self._changed.wait()

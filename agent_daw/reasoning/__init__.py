@@ -8,9 +8,10 @@ from agent_daw.reasoning.exporting import export
 from agent_daw.reasoning.library import SUPPLIED, supply
 from agent_daw.reasoning.markers import MARKERS, Marked, mark, parse_marker
 from agent_daw.reasoning.operations import DERIVED, HUB, WRITES, derive
-from agent_daw.reasoning.spoken import STATUSES, VERDICTS, choose
+from agent_daw.reasoning.spoken import STATUSES, VERDICTS
 from agent_daw.reasoning.thoughts import MAIN, Record, branches_of, select_thoughts, structure
-from agent_daw.reasoning.titles import first_sentence, slug, title_of
+from agent_daw.reasoning.titles import title_of
+from streams.events import slug
 
 __all__ = [
     "DERIVED",
@@ -25,13 +26,11 @@ __all__ = [
     "Record",
     "analyze",
     "branches_of",
-    "choose",
     "deep_analysis",
     "derive",
     "describe",
     "discover",
     "export",
-    "first_sentence",
     "learnings",
     "mark",
     "parse_marker",

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from agent_daw.reasoning.thoughts import MAIN, Record, line_of
+from streams.events import slug
 
 Lines = Iterable[str | None]
 
@@ -66,9 +67,10 @@ def _session_line(session: Record) -> str:
 
 
 def _thought(thought: Record) -> str:
+    author = thought.get("author") or ""
     notes = [
         line_of(thought) != MAIN and line_of(thought),
-        thought.get("author") not in ("player", line_of(thought)) and thought.get("author"),
+        slug(author) not in ("player", line_of(thought)) and author,
         thought.get("revisesThought") and f"revises {thought['revisesThought']}",
     ]
     said = ", ".join(str(note) for note in notes if note)

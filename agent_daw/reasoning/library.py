@@ -8,8 +8,7 @@ from string import Template
 from typing import Any
 
 from agent_daw.reasoning.thoughts import Record
-from agent_daw.reasoning.titles import slug
-from streams.events import Refused
+from streams.events import Refused, slug
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 
 Synonyms = Mapping[str, Sequence[str]]
@@ -46,18 +45,3 @@ VERDICTS: Synonyms = {
         "reject, rejected, reject it, i reject it, decline, declined, deny, denied, disapprove"
     ),
 }
-
-
-def choose(sentence: str, synonyms: Synonyms) -> str | None:
-    """The value that this whole sentence names. A question names none."""
-    if "?" in sentence or "？" in sentence:
-        return None
-    said = _words(sentence)
-    return next(
-        (value for value, forms in synonyms.items() if said in map(_words, (value, *forms))), None
-    )
-
-
-def _words(text: str) -> list[str]:
-    """Words and symbols, without the punctuation and case that a recogniser adds at will."""
-    return re.sub(r"""[-–—.,!;:…"“”。]""", " ", re.sub("['’]", "", text.casefold())).split()

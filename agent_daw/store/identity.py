@@ -10,10 +10,9 @@ from itertools import count
 from sqlite3 import Connection, Row
 from threading import Lock
 
-from agent_daw.reasoning import slug
 from agent_daw.store.call import PLAYER, new_id
 from agent_daw.store.database import insert
-from streams.events import Refused
+from streams.events import Refused, slug
 
 IDLE_SECONDS = 30 * 60
 NAME_LENGTH = 40

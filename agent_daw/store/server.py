@@ -78,13 +78,19 @@ async def open_store(
         worker(path, create=False) as analyst,
     ):
         engine = Engine(writer, reader, analyst, emit, current_session)
-        yield Store(engine, mcp_server(engine, (), lambda _: None))
+        yield Store(engine, mcp_server(engine, (), None))
 
 
 def mcp_server(
-    engine: Engine | None, extras: Sequence[Offered], who: Callable[[Context], Visitor | None]
+    engine: Engine | None,
+    extras: Sequence[Offered],
+    who: Callable[[Context], Visitor | None] | None,
 ) -> Server[Any]:
-    """A server of the store's tools, if there is a store, and of the extra ones."""
+    """A server of the store's tools, if there is a store, and of the extra ones.
+
+    With no `who` it is the player's. It then answers in text alone, because the SDK would copy
+    structured content several times over, on the loop that keeps the clock.
+    """
     offered = {extra.name: extra for extra in extras}
     tools = {
         **(_TOOLS if engine else {}),
@@ -100,12 +106,12 @@ def mcp_server(
             if params.name in offered:
                 data, text = await _call_extra(offered[params.name], args)
             elif engine and params.name in _NAMES:
-                data, text = await engine.call(_NAMES[params.name], args, who(ctx))
+                data, text = await engine.call(_NAMES[params.name], args, who(ctx) if who else None)
             else:
                 raise Refused(f"There is no tool {params.name!r} here.")
         except (Refused, StoreError) as refusal:
             return types.CallToolResult(content=[_text(str(refusal))], is_error=True)
-        return types.CallToolResult(content=[_text(text)], structured_content=data)
+        return types.CallToolResult(content=[_text(text)], structured_content=data if who else None)
 
     return Server(
         "agent-daw",

@@ -8,12 +8,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agent_daw.reasoning import MAIN, parse_marker, slug, title_of
+from agent_daw.reasoning import MAIN, parse_marker, title_of
 from agent_daw.store.call import PLAYER, Call, Label, Number, Words, new_id, now
 from agent_daw.store.database import insert
 from agent_daw.store.records import Data, thought_records
 from agent_daw.store.search import index_session
-from streams.events import Refused
+from streams.events import Refused, slug
 
 _NEXT_TOUCH = "SELECT coalesce(max(touched), 0) + 1 FROM sessions"
 

@@ -9,15 +9,12 @@ from agent_daw.reasoning import (
     STATUSES,
     VERDICTS,
     Marked,
-    choose,
-    first_sentence,
     mark,
     parse_marker,
-    slug,
     supply,
     title_of,
 )
-from streams.events import Refused
+from streams.events import Refused, choose, slug
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
@@ -46,7 +43,6 @@ def test_markers_are_parsed(thought, marked):
 def test_any_text_is_parsed_titled_and_slugged_without_loss(text, marker, revises):
     assert text.endswith(parse_marker(text).text)
     assert parse_marker(mark(text, marker, revises)) == Marked(marker, text, revises)
-    assert "".join("".join(first_sentence(text)).split()) == "".join(text.split())
     assert len(title_of(text)) <= 80
     assert re.fullmatch("([a-z0-9]+(-[a-z0-9]+)*)?", slug(text))
 

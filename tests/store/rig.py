@@ -19,14 +19,16 @@ HOSTILE = 'He said "it\'s `x`" ${a}\r\n</script>\0 after NUL \\ 🎛️👩‍�
 @dataclass
 class Caller:
     client: Client
+    over_http: bool
 
     async def __call__(self, operation, **args):
         result = await self.client.call_tool(operation.replace(".", "_"), args)
         assert not result.is_error, result.content[0].text
-        assert json.loads(result.content[0].text) == result.structured_content
+        data = json.loads(result.content[0].text)
+        assert result.structured_content == (data if self.over_http else None)
         if operation in OPERATIONS:
-            assert '{"' not in describe(operation, result.structured_content)
-        return result.structured_content
+            assert '{"' not in describe(operation, data)
+        return data
 
     async def refused(self, operation, **args):
         result = await self.client.call_tool(operation.replace(".", "_"), args)
@@ -61,7 +63,7 @@ class Rig:
 async def connected(where, kind="claude-code", **options):
     info = Implementation(name=kind, version="1")
     async with Client(where, client_info=info, **options) as client:
-        yield Caller(client)
+        yield Caller(client, isinstance(where, str))
 
 
 @asynccontextmanager

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from agent_daw.reasoning import DERIVED, derive
+from tests.store.history import fill
 from tests.store.rig import HOSTILE, running
-from tests.store.scale import fill
 
 
 def numbers(data):

@@ -137,3 +137,42 @@ async def test_the_file_speaks_only_while_the_observatory_is_away(shared, tmp_pa
                 file.write(event("fallback"))
             [signal] = await until(lambda: play.signals("thought_added"))
     assert signal.payload == {"sessionId": "fallback"}
+
+
+async def test_a_tally_counts_every_thought_sent_before_it_or_begins_a_new_era():
+    backlog, sockets = [], []
+
+    def added(number):
+        thought = {"thoughtNumber": number, "thought": "Text.", "timestamp": str(number)}
+        return ["reasoning:s", "thought:added", {"sessionId": "s", "thought": thought}]
+
+    async def handler(socket):
+        sockets.append(socket)
+        async for frame in socket:
+            topic, action, _ = json.loads(frame)
+            while backlog:
+                await socket.send(json.dumps(backlog.pop(0)))
+            await socket.send(json.dumps([topic, f"{action}d", {}]))
+
+    async def tally():
+        async with asyncio.timeout(20):
+            while (found := await observatory.tally("s")) is None:
+                await asyncio.sleep(0.01)
+        return found
+
+    async with serve(handler, "127.0.0.1", 0) as server:
+        url = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        observatory = Observatory(url, lambda signal: None, 0.01)
+        observatory.follow("s")
+        assert await observatory.tally("s") is None
+        async with background(observatory.run()):
+            era, _ = await tally()
+            assert await observatory.tally("unfollowed") is None
+            backlog += [added(1), added(2), added(2), added(3)]
+            assert await tally() == (era, 3)
+            merged = {"type": "proposal_merged", "workspaceId": "w", "data": {"proposalId": "p"}}
+            backlog.append(["workspace", "hub:event", merged])
+            after_merge, _ = await tally()
+            sockets[0].transport.abort()
+            await until(lambda: len(sockets) == 2)
+            assert era < after_merge < (await tally())[0]

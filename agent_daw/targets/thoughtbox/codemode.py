@@ -26,7 +26,10 @@ from streams.hub_events import follow_hub
 from streams.signals import thought_record, thought_signal
 
 LETTERS = "".join(MARKERS)
-SHORTEST_PAUSE = 1.0
+BURST_GAP = 0.1
+"""Thoughts that follow within this many seconds were queued, and share a pen."""
+BURST_LENGTH = 1.0
+"""Seconds for which a burst keeps its pen, or as long as a new one takes to load."""
 
 CALL = "return tb[family][method](args)"
 ALL = """const asked = {sessionId, format: "json", resolveAnchors: false};
@@ -70,6 +73,7 @@ class Pen:
     connection: Connection
     session: str | None = None
     outline: Outline = field(default_factory=Outline)
+    loaded: float = 0.0
     used: float = 0.0
 
 
@@ -113,12 +117,14 @@ class CodeMode(Wire):
         return [_thought(raw) for raw in await run(view, THOUGHTS, sessionId=session, args=args)]
 
     async def hold(self, session: str, *, fresh: bool) -> Outline:
-        """A pen cannot see other writers, so after a pause it is exchanged for a new one."""
-        pen, pause = self._pen, max(SHORTEST_PAUSE, 20 * self._snapshots.load_time)
-        if fresh or not pen or pen.session != session or monotonic() - pen.used > pause:
+        """A pen cannot see other writers, and would overwrite them: it serves one short burst."""
+        pen, now, life = self._pen, monotonic(), max(BURST_LENGTH, self._snapshots.load_time)
+        bursting = pen and now - pen.used < BURST_GAP and now - pen.loaded < life
+        if fresh or not pen or pen.session != session or not bursting:
             pen = await self._new_pen()
             await _call(pen.connection, "session", "resume", {"sessionId": session})
             pen.outline, pen.session = await _outline(pen.connection, session), session
+            pen.loaded = monotonic()
         return pen.outline
 
     async def append(self, thought: Record) -> None:
@@ -182,7 +188,7 @@ class CodeMode(Wire):
         )
 
     async def _new_pen(self) -> Pen:
-        old, pen = self._pen, Pen(await self._snapshots.take(), used=monotonic())
+        old, pen = self._pen, Pen(await self._snapshots.take())
         self._pen = pen
         self._snapshots.wrote(pen.connection)
         if old:
@@ -202,12 +208,11 @@ class CodeMode(Wire):
 
     def _announce(self, outline: Outline, session: str, thought: Record) -> None:
         """Count a thought in, and emit its signals: the server sends none for thoughts."""
-        outline.top = max(outline.top, thought["thoughtNumber"])
         stamped = {**thought, "timestamp": datetime.now(UTC).isoformat()}
         self.emit(thought_signal(session, thought_record(stamped)))
         if (branch := thought.get("branchId")) and branch not in outline.branches:
-            outline.branches[branch] = {"id": branch, "fromThought": thought["branchFromThought"]}
             self.emit(Signal("branch_created", {"sessionId": session, "branchId": branch}))
+        outline.add(thought)
         if not thought["nextThoughtNeeded"]:
             self.emit(Signal("session_ended", {"sessionId": session}))
 

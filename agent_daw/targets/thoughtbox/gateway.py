@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urljoin
@@ -20,7 +21,7 @@ from agent_daw.targets.address import Http
 from agent_daw.targets.connection import MAX_MESSAGE, Connection, json_or_text, text_of
 from agent_daw.targets.http import http_client
 from agent_daw.targets.thoughtbox.wire import HUB_TAG, Outline, Wire, reason_in, words
-from streams.events import Refused, Signal, Unknown
+from streams.events import Refused, Signal, Unknown, slug
 from streams.events_file import follow_file
 from streams.observatory import Observatory
 from streams.signals import MALFORMED, thought_record
@@ -32,6 +33,15 @@ PROMPT_ARGUMENT = {
     "evolution-check": "newThought",
     "interleaved-thinking": "task",
 }
+
+
+@dataclass(frozen=True)
+class Held:
+    """A session's outline, which stays true while the Observatory's tally for it is `tally`."""
+
+    session: str
+    outline: Outline
+    tally: tuple[int, int]
 
 
 class Gateway(Wire):
@@ -47,6 +57,7 @@ class Gateway(Wire):
         super().__init__(connection, emit)
         self._observatory, self._events_file = observatory, events_file
         self._current: str | None = None
+        self._held: Held | None = None
 
     async def open(self) -> None:
         await _climb(self.connection)
@@ -106,18 +117,27 @@ class Gateway(Wire):
         return thoughts
 
     async def hold(self, session: str, *, fresh: bool) -> Outline:
+        """Reading the outline delays the thought, so it is kept while nobody else has written."""
         self._follow(session)
         if self._current != session:
             self._current = UNSURE
             await _ask(self.connection, "load_context", {"sessionId": session})
             self._current = session
-        return await self.outline(session)
+        tally = await self._observatory.tally(session) if self._observatory else None
+        if (held := self._held) and not fresh and (held.session, held.tally) == (session, tally):
+            return held.outline
+        self._held, outline = None, await self.outline(session)
+        self._held = tally and Held(session, outline, tally)
+        return outline
 
     async def append(self, thought: Record) -> None:
-        session = self._current
+        session, held, self._held = self._current, self._held, None
         if await self._write(thought) != session:
             self._current = UNSURE
             raise Unknown("Thoughtbox put the thought into another session.")
+        if held:
+            held.outline.add(thought)
+            self._held = Held(held.session, held.outline, (held.tally[0], held.tally[1] + 1))
 
     async def begin(self, thought: Record) -> str:
         """A connection cannot leave its session, except for another that exists."""
@@ -176,12 +196,17 @@ class Gateway(Wire):
                 model = {"model": words(args, "name")}
                 return await self._nested("mental_models", "get_model", model)
             case "mental_models.list_models":
-                tag = {"tag": words(args, "tag")} if args.get("tag") else {}
+                tag = {"tag": slug(words(args, "tag"))} if args.get("tag") else {}
+                if tag and tag["tag"] not in (tags := await self._tags()):
+                    raise Refused(f"No tag {args['tag']!r}. Choose {', '.join(tags)}.")
                 return await self._nested("mental_models", "list_models", tag)
             case "mental_models.list_tags":
-                tags = (await self._nested("mental_models", "list_tags", {}))["tags"]
-                return {"tags": [tag["name"] for tag in tags]}
+                return {"tags": await self._tags()}
         return supply(operation, args)
+
+    async def _tags(self) -> list[str]:
+        tags = (await self._nested("mental_models", "list_tags", {}))["tags"]
+        return [tag["name"] for tag in tags]
 
     async def _nested(self, family: str, operation: str, args: Record) -> Any:
         return await _ask(self.connection, family, {"operation": operation, "args": args})

@@ -55,6 +55,4 @@ class Store:
         result = await self._connection.call(tool, args)
         if result.is_error:
             raise Refused(reason_in(text_of(result.content)))
-        if result.structured_content is not None:
-            return result.structured_content
         return json_or_text(text_of(result.content))

@@ -28,6 +28,13 @@ class Outline:
     total: int = 0
     branches: dict[str, dict[str, Any]] = field(default_factory=dict)
 
+    def add(self, thought: Record) -> None:
+        """Count in a thought that has just been written."""
+        self.top, self.total = max(self.top, thought["thoughtNumber"]), self.total + 1
+        if branch := thought.get("branchId"):
+            opened = {"id": branch, "fromThought": thought["branchFromThought"], "length": 0}
+            self.branches.setdefault(branch, opened)["length"] += 1
+
 
 class Wire(ABC):
     title: ClassVar[str]

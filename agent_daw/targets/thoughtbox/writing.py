@@ -5,10 +5,10 @@ from __future__ import annotations
 import uuid
 from typing import Any
 
-from agent_daw.reasoning import MAIN, Record, select_thoughts, slug, title_of
+from agent_daw.reasoning import MAIN, Record, select_thoughts, title_of
 from agent_daw.targets.thoughtbox.once import landed, sending, was_sent
 from agent_daw.targets.thoughtbox.wire import Outline, Wire, whole, words
-from streams.events import Refused, Request
+from streams.events import Refused, Request, slug
 
 
 async def record(wire: Wire, request: Request) -> Record:
@@ -80,7 +80,8 @@ async def _append(wire: Wire, request: Request, session: str, thought: Record) -
             return fields
     fork = None if fields.get("branchId") in outline.branches else fields.get("branchFromThought")
     for reference in filter(None, (revised, fork)):
-        if not await numbered(reference):
+        gapless = outline.total == outline.top
+        if not ((gapless and reference <= outline.top) or await numbered(reference)):
             raise Refused(f"This session has no thought {reference}.")
 
     with sending(request, session=session, number=fields["thoughtNumber"]):
