@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+from tests.contract.player import Player
+from tests.contract.targets import TARGETS
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "covers: the pads that a contract test strikes")
+    config.addinivalue_line("markers", "only: the targets that a contract test runs on")
+
+
+def pytest_generate_tests(metafunc):
+    if "target" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("only")
+        targets = [target for target in TARGETS if not only or target.kind in only.args]
+        metafunc.parametrize("target", targets or [None], ids=lambda t: t and t.kind)
+
+
+def pytest_collection_modifyitems(items):
+    """A test whose targets are all absent is not collected."""
+    items[:] = [
+        item
+        for item in items
+        if not (item.get_closest_marker("only") and item.callspec.params["target"] is None)
+    ]
+
+
+@pytest.fixture
+def config():
+    """The player's config. Parametrize it to change it."""
+    return {}
+
+
+@pytest.fixture
+def player(request, target, config, start_bridge, tmp_path):
+    (path := tmp_path / "config.json").write_text(json.dumps(config))
+    player = Player(start_bridge("--config", path, *target.flags))
+    failures = request.session.testsfailed
+    yield player
+    declared = {pad for mark in request.node.iter_markers("covers") for pad in mark.args}
+    if request.session.testsfailed == failures:
+        assert declared <= player.struck, "these pads were declared and not struck"
+
+
+@pytest.fixture
+def witness(target, player):
+    return target.witness(player.bridge, "Ada")
