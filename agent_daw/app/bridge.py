@@ -37,7 +37,7 @@ from agent_daw.dispatch.courier import Courier
 from agent_daw.journal.database import FILE
 from agent_daw.journal.writer import BUILT_IN, Journal
 from agent_daw.pads.flight import issue
-from agent_daw.settings.files import write_text
+from agent_daw.saving import write_text
 from agent_daw.settings.load import expand
 from agent_daw.settings.model import Settings
 from agent_daw.sinks.controller import Controller, MidiSetup

@@ -35,14 +35,14 @@ def run(args: argparse.Namespace) -> int:
         gone = _forget(book, doomed["ids"])
     print(f"Forgot {count(len(gone['ids']), 'utterance')}.")
     if gone["copies"]:
-        print("These copies were sent already, and are not deleted:")
+        print("These copies are beyond the journal, and are not deleted:")
         for copy in gone["copies"]:
             print(harmless(f"  {stamp(copy['at'])}  {copy['text']}"))
     return 0
 
 
 def _chosen(book: Logbook, args: argparse.Namespace) -> list[int]:
-    if not (args.id or args.last or args.since or args.until or args.text):
+    if not (args.id or args.last or args.since or args.until or (args.text or "").strip()):
         raise SystemExit(
             "Say what to forget: an id from `agent-daw log`, --last, --text WORDS, "
             "or --since and --until."
@@ -68,7 +68,7 @@ def _lines(doomed: Mapping[str, Any]) -> Iterator[str]:
     if doomed["calls"]:
         yield (
             f"It empties {count(doomed['calls'], 'call')} with these words: "
-            f"{len(doomed['waiting'])} to be cancelled, and {len(doomed['copies'])} sent already."
+            f"{len(doomed['waiting'])} to be cancelled, and {doomed['sent']} sent already."
         )
 
 

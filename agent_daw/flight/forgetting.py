@@ -16,7 +16,20 @@ SHOWN = 200
 
 def preview(book: Logbook, ids: Collection[int]) -> dict[str, Any]:
     """What would go, the calls that would be cancelled, and the copies that would stay."""
-    doomed = journal.trace(book.db, ids)
+    return _told(book, journal.trace(book.db, ids))
+
+
+def _touched(book: Logbook, doomed: journal.Doomed) -> set[int]:
+    return {book.flights.holding(row["id"]) for row in (*doomed.utterances, *doomed.calls)}
+
+
+def _edited(book: Logbook, flights: Collection[int]) -> list[dict[str, Any]]:
+    paths = (path for flight in sorted(flights) for path in landing.edited(book, flight))
+    return [{"at": p.stat().st_mtime, "text": f"any in {p}, which you edited"} for p in paths]
+
+
+def _told(book: Logbook, doomed: journal.Doomed) -> dict[str, Any]:
+    sent = doomed.copies()
     return {
         "ids": [row["id"] for row in doomed.utterances],
         "utterances": [
@@ -24,18 +37,19 @@ def preview(book: Logbook, ids: Collection[int]) -> dict[str, Any]:
         ],
         "calls": len(doomed.calls),
         "waiting": [row["key"] for row in doomed.calls if row["status"] in ("waiting", "unknown")],
-        "copies": doomed.copies(),
+        "sent": len(sent),
+        "copies": [*sent, *_edited(book, _touched(book, doomed))],
     }
 
 
 def forget(book: Logbook, ids: Collection[int]) -> dict[str, Any]:
-    """Delete, and return what `preview` said just before."""
-    told, doomed = preview(book, ids), journal.trace(book.db, ids)
+    """Delete, and say what went and which copies stay."""
+    doomed = journal.trace(book.db, ids)
+    touched = _touched(book, doomed)
     if doomed.utterances:
-        touched = {book.flights.holding(row["id"]) for row in (*doomed.utterances, *doomed.calls)}
         journal.delete(book.db, doomed, touched)
     finish(book)
-    return told
+    return _told(book, doomed)
 
 
 def finish(book: Logbook) -> None:

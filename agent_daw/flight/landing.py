@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import sqlite3
+import zlib
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,7 @@ from agent_daw.flight.picture import Item
 from agent_daw.flight.replay import local
 from agent_daw.flight.report import count, markdown
 from agent_daw.reasoning import title_of
-from agent_daw.settings.files import write_text
+from agent_daw.saving import write_text
 
 FOLDER = "flights"
 
@@ -33,10 +35,34 @@ def saved_at(book: Logbook, flight: int) -> Path | None:
 
 
 def write_report(book: Logbook, flight: int) -> None:
-    """A flight has one file, named by the day on which it first landed."""
+    """A flight has one file, named by the day on which it first landed.
+
+    A file that the player has changed is never overwritten: it is kept under another name.
+    """
     day = local(book.flights.landed[flight])
     path = saved_at(book, flight) or book.folder / FOLDER / f"{day:%Y-%m-%d}-flight-{flight}.md"
-    write_text(path, markdown(book.picture(flight), f"Flight {flight}"))
+    if path.exists() and _is_edited(path):
+        names = (path.with_stem(f"{path.stem}-edited-{n}") for n in itertools.count(1))
+        path.rename(next(name for name in names if not name.exists()))
+    report = markdown(book.picture(flight), f"Flight {flight}") + "\n"
+    write_text(path, report + _seal(report.encode()).decode())
+
+
+def edited(book: Logbook, flight: int) -> list[Path]:
+    """The reports of a flight that have become the player's own files."""
+    saved = saved_at(book, flight)
+    kept = sorted((book.folder / FOLDER).glob(f"*-flight-{flight}-edited-*.md"))
+    return [*kept, saved] if saved and _is_edited(saved) else kept
+
+
+def _is_edited(path: Path) -> bool:
+    held = path.read_bytes()
+    report = held[: -len(_seal(b""))]
+    return held != report + _seal(report)
+
+
+def _seal(report: bytes) -> bytes:
+    return b"<!-- Agent DAW flight, version 1, checksum %08x -->\n" % zlib.crc32(report)
 
 
 def land(book: Logbook, flight: int) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from typing import Any
 from agent_daw.journal import codec
 from agent_daw.journal.database import Period
 from agent_daw.journal.writer import BUILT_IN, UNNAMED
-from streams.events import split_sentences
+from streams.events import map_leaves, split_sentences
 
 GONE = "[forgotten]"
 TELLING = 12
@@ -85,6 +85,7 @@ def delete(db: sqlite3.Connection, doomed: Doomed, flights: set[int]) -> None:
             _unname(db, row)
         for row in doomed.calls:
             _blank(db, row)
+        _blank_notes(db, doomed)
         acted = {json.loads(row["args"])["flight"] for row in doomed.acts}
         touched = json.dumps(sorted({*flights, *acted, *(unswept(db) or ())}))
         db.execute("REPLACE INTO memory VALUES (?, ?, ?)", (*_UNSWEPT, touched))
@@ -132,6 +133,27 @@ def _blanked(value: Any, name: str = "") -> Any:
         return [_blanked(part) for part in value]
     kept = name in _PLAIN or (name, value) == ("branchId", "main")
     return GONE if isinstance(value, str) and not kept else value
+
+
+def _blank_notes(db: sqlite3.Connection, doomed: Doomed) -> None:
+    """A target may keep notes of what it sent, such as a notebook's cells."""
+    sent = {_bare(text) for row in doomed.calls for text in _worded(json.loads(row["args"]))}
+    telling = [text for text in sent if len(text) >= TELLING]
+
+    def blank(leaf: Any) -> Any:
+        if not (isinstance(leaf, str) and (held := _bare(leaf))):
+            return leaf
+        cut = len(held) >= TELLING and any(held in text for text in telling)
+        return GONE if cut or held in sent or any(text in held for text in telling) else leaf
+
+    kept = "SELECT * FROM memory WHERE scope NOT LIKE '% stand' AND scope NOT LIKE '% sessions'"
+    for scope, name, value in db.execute(kept).fetchall():
+        if (blanked := map_leaves(notes := json.loads(value), blank)) != notes:
+            db.execute("REPLACE INTO memory VALUES (?, ?, ?)", (scope, name, codec.dump(blanked)))
+
+
+def _worded(args: dict[str, Any]) -> Iterator[str]:
+    return _strings({name: value for name, value in args.items() if not name.endswith("Id")})
 
 
 def _unname(db: sqlite3.Connection, row: sqlite3.Row) -> None:
@@ -185,6 +207,8 @@ def _copy(row: sqlite3.Row) -> str:
     elif made := next((name for name in result if name.endswith("Id") and result[name]), None):
         what = f"{made.removesuffix('Id')} {result[made]}"
     where = row["target"]
+    if where == "takes":
+        return "the name of a take, kept in the folder takes"
     if where == "agents":
         where = f"the agent {args.get('agent')}"
     elif where == "thoughtbox":

@@ -8,7 +8,16 @@ from dataclasses import dataclass
 
 from agent_daw.journal import codec
 from agent_daw.journal.writer import Journal
-from streams.events import Buffer, Call, Sentence, Utterance, replace, split_sentences
+from streams.events import (
+    Buffer,
+    Call,
+    Reply,
+    Sentence,
+    SentenceId,
+    Utterance,
+    replace,
+    split_sentences,
+)
 
 RECENT_UTTERANCES = 500
 _UNSETTLED = "SELECT * FROM entries INDEXED BY unsettled WHERE status IN ('waiting', 'unknown')"
@@ -29,7 +38,9 @@ def unsettled(journal: Journal, stores: tuple[str, ...]) -> Unsettled:
         ids = codec.sentence_ids(row)
         said = {s.id: s for id in {id for id, _ in ids} for s in _sentences(journal, id)}
         call = codec.call_of(row, said)
-        if not call.write:
+        if not call.write and call.meta.get("switch"):
+            journal.note(call.answered(Reply()))  # The line changed as it set out.
+        elif not call.write:
             journal.note(call.at("cancelled", "The bridge stopped first."))
         elif call.target in stores and row["store"] != journal.store:
             elsewhere += 1
@@ -58,11 +69,10 @@ def buffer(journal: Journal, now: float, words_of: Callable[[str], str]) -> Buff
             words = words.hear(Utterance(text, id), now - max(0, wall - at))
     oldest = (said[-1]["id"],)
     takers = "SELECT key, words FROM entries WHERE id > ? AND words IS NOT NULL AND status NOT IN"
-    spent = {
-        id: frozenset({row["key"]})
-        for row in journal.execute(takers + " ('failed', 'cancelled')", oldest)
-        for id in codec.sentence_ids(row)
-    }
+    spent: dict[SentenceId, frozenset[str]] = {}
+    for row in journal.execute(takers + " ('failed', 'cancelled')", oldest):
+        for taken in codec.sentence_ids(row):
+            spent[taken] = spent.get(taken, frozenset()) | {row["key"]}
     rows = journal.execute("SELECT * FROM erased WHERE utterance >= ?", oldest)
     erased = frozenset((utterance, index) for utterance, index in rows)
     picked = tuple(s for s in words.picked if s.id not in spent and s.id not in erased)

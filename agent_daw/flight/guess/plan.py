@@ -74,6 +74,12 @@ def _about(talk: Talk, at: int, heading: Heading) -> int | None:
     return next((n for n in earlier if not talk[n].has("question")), None)
 
 
+def _numbered_apart(one: Sentence, other: Sentence) -> bool:
+    """Fixing ticket 12 is not fixing ticket 13."""
+    first, second = ({term for term in s.terms if term.isdigit()} for s in (one, other))
+    return bool(first - second and second - first)
+
+
 def _merged(talk: Talk, found: dict[int, Item]) -> Iterator[tuple[int, Item]]:
     """A repeat keeps the first id, and takes the newest heading and date."""
     repeats: set[int] = set()
@@ -90,6 +96,7 @@ def _merged(talk: Talk, found: dict[int, Item]) -> Iterator[tuple[int, Item]]:
             and n not in repeats
             and len(shared) >= 0.67 * max(len(subjects), len(talk[n].subjects))
             and len(talk[n].terms & talk[at].terms) > 1
+            and not _numbered_apart(talk[at], talk[n])
         ]
         if again:
             repeats.update(again)

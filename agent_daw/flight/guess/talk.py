@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from agent_daw.flight import detect
@@ -47,6 +48,12 @@ class Sentence:
         return not self.cues.isdisjoint(names)
 
 
+@lru_cache(maxsize=4096)
+def _shared(cues: frozenset[str]) -> frozenset[str]:
+    """Most sentences have the same few cues, so they share one set."""
+    return cues
+
+
 def read(id: str, quote: Quote, before: str) -> Sentence:
     words = plain(quote.text)
     stems = dict.fromkeys(filter(None, map(stem, words)))
@@ -73,7 +80,7 @@ def read(id: str, quote: Quote, before: str) -> Sentence:
         subjects=tuple(filter(topical, stems)),
         phrases=phrases(quote.text),
         signpost=signpost(quote.text),
-        cues=found.union(name for name, holds in traits.items() if holds),
+        cues=_shared(found.union(name for name, holds in traits.items() if holds)),
         due=spoken_date(" ".join(words), quote.at),
         unfinished=scores["unfinished"],
         suggestion=scores["suggestion"],

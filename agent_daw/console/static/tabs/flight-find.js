@@ -4,6 +4,8 @@ import { h } from "../dom.js";
 import { dated, key } from "./flight-lists.js";
 
 const many = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+const leadIn = (text) => (text.length > 110 ? text.slice(-100).replace(/^\S* /, "… ") : text);
+const leadOut = (text) => (text.length > 110 ? text.slice(0, 100).replace(/ \S*$/, " …") : text);
 
 export function finder({ post, attempt, paint, open }) {
   const fields = { query: "", since: "", until: "" };
@@ -40,7 +42,7 @@ export function finder({ post, attempt, paint, open }) {
 
   const copies = (list) =>
     list.length > 0 && [
-      h("p", {}, "These copies were sent already, and are not deleted:"),
+      h("p", {}, "These copies are beyond the journal, and stay:"),
       h(
         "ul",
         {},
@@ -73,7 +75,7 @@ export function finder({ post, attempt, paint, open }) {
       "li.hit",
       {},
       h("time", {}, dated(at), erased && h("span", {}, "erased")),
-      h("p", { dir: "auto" }, before.slice(-160), " ", h("b", {}, text), " ", after.slice(0, 160)),
+      h("p", { dir: "auto" }, leadIn(before), " ", h("b", {}, text), " ", leadOut(after)),
       key(`Flight ${flight}`, () => open(flight), { title: "Open its flight" }),
       key("Forget…", () => preview({ ids: [id] })),
     );
@@ -105,8 +107,8 @@ export function finder({ post, attempt, paint, open }) {
       "search.finder",
       {},
       field("query", "Search all that you said", "search"),
-      field("since", "Since", "datetime-local"),
-      field("until", "Until", "datetime-local"),
+      h("label.caption", {}, "from", field("since", "Since", "datetime-local")),
+      h("label.caption", {}, "to", field("until", "Until", "datetime-local")),
       key("Forget period…", () => preview(period()), {
         disabled: !fields.since && !fields.until,
         title: "Forget all that was said between these times",

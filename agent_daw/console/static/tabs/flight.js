@@ -74,6 +74,7 @@ export default {
       const named = ({ id, began, status }) => [id, `Flight ${id} · ${dated(began)} · ${status}`];
       const flown = flights.some(({ id }) => id === flight);
       const open = status === "open";
+      const land = () => attempt(inFlight("land"));
       const views = Object.keys(VIEWS).filter((name) => name !== "landing" || data.landing);
       return h(
         "div.flight-bar",
@@ -94,7 +95,7 @@ export default {
           open
             ? key("Start fresh", () => turn("fresh"), { title: "Set this flight aside, unlanded" })
             : key("Continue", () => turn("resume", { flight }), { title: "Fly this one again" }),
-          status !== "landed" && key("Land it", () => attempt(inFlight("land")), {}, ".primary"),
+          status === "landed" ? key("Land again", land) : key("Land it", land, {}, ".primary"),
         ],
       );
     }
