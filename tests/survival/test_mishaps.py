@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -83,6 +84,24 @@ def test_a_full_disk_refuses_what_it_cannot_keep_and_catches_up(bridge):
 
 
 @linux
+def test_a_write_that_ended_on_a_full_disk_is_not_sent_after_a_restart(bridge):
+    bridge.open_session()
+    bridge.play(1, "Before.")
+    bridge.say("Once.")
+    bridge.send({"type": "strip", "value": 0})
+    bridge.press("play")
+    time.sleep(0.05)  # Too late to count as on the first beat.
+    bridge.tap(1)
+    bridge.press("stop")
+    with full_disk(bridge):
+        bridge.press("undo")
+        assert bridge.state["words"] == "Once."
+    bridge.play(1)
+    bridge.restart(signal.SIGKILL).settled()
+    assert [call["status"] for call in bridge.log("call")][-2:] == ["cancelled", "done"]
+
+
+@linux
 def test_words_that_a_full_disk_never_took_are_printed(bridge):
     bridge.open_session()
     with full_disk(bridge):
@@ -94,11 +113,14 @@ def test_words_that_a_full_disk_never_took_are_printed(bridge):
 
 
 @linux
-def test_a_start_on_a_full_disk_says_so(bridge):
+def test_a_start_on_a_full_disk_says_so_and_the_log_still_reads(bridge):
+    bridge.say("Before.")
     bridge.stop()
     message = refusal(bridge, ["prlimit", "--fsize=0"])
     assert str(bridge.folder) in message
     assert "room" in message
+    bridge.command[:0] = ["prlimit", "--fsize=0"]
+    assert bridge.log()[0]["text"] == "Before."
 
 
 @linux
