@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import logging
-from collections.abc import Awaitable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, contextmanager, suppress
 from typing import Any, TypeAlias, TypeVar
 
@@ -26,6 +26,7 @@ Where: TypeAlias = Http | Stdio | Server[Any] | MCPServer[Any]
 T = TypeVar("T")
 
 MAX_MESSAGE = 16 << 20
+LONG_ANSWER = 20_000
 MAX_TOOLS = 2000
 MAX_TOOL_PAGES = 100
 ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
@@ -250,8 +251,15 @@ def text_of(blocks: list[Any]) -> str:
     )
 
 
-def json_or_text(text: str) -> Any:
+def json_or_text(text: str, object_hook: Callable[[Any], Any] | None = None) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, object_hook=object_hook)
     except (ValueError, RecursionError):
         return text
+
+
+async def parsed(text: str) -> Any:
+    """A long answer is parsed on a thread. The hook makes the parser give way after each object."""
+    if len(text) < LONG_ANSWER:
+        return json_or_text(text)
+    return await asyncio.to_thread(json_or_text, text, lambda record: record)

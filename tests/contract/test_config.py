@@ -123,6 +123,58 @@ def test_color_rules_and_stage_three(player):
     player.until(lambda state: state["pads"][9]["color"] == RED)
 
 
+@configured(
+    pad(9, HUB_TOOL, "create_problem", argSources={"title": "fromVoice"}),
+    pad(
+        10,
+        HUB_TOOL,
+        "create_proposal",
+        argSources={"title": "fromVoice", "sourceBranch": "fromVoice"},
+    ),
+    pad(
+        11,
+        HUB_TOOL,
+        "mark_consensus",
+        argSources={"name": "fromVoice", "thoughtRef": "fromEncoder"},
+    ),
+    pad(12, GATEWAY, "knowledge", subOperation="create_pattern", argSources={"args": "fromVoice"}),
+    pad(13, GATEWAY, "session", subOperation="search", argSources={"args.query": "fromVoice"}),
+    pad(
+        14,
+        GATEWAY,
+        "mental_models",
+        args={"subOperation": "get_model", "args": {"name": "inversion"}},
+    ),
+    pad(
+        15,
+        GATEWAY,
+        "thought",
+        args={"nextThoughtNeeded": True},
+        argSources={"branchFromThought": "fromEncoder", "branchId": "fromVoice"},
+    ),
+    pad(16, HUB_TOOL, "create_workspace", argSources={"name": "fromVoice"}),
+)
+def test_pads_with_only_the_specifications_arguments_work(player, witness):
+    title, workspace, pattern = unique("Lean"), unique("Lean"), unique("Lean")
+    session = player.begin("One.", title=title)
+    for number, words in {
+        16: workspace,
+        9: "Slow",
+        10: "Faster",
+        11: "Agreed",
+        12: pattern,
+    }.items():
+        player.play(PROMPTS, number, words)
+    witness.register("Ada").join(workspace)
+    listed = [[*witness.listed(kind)] for kind in ("problems", "proposals", "markers")]
+    assert listed == [["Slow"], ["Faster"], ["Agreed"]]
+    assert pattern in witness.patterns()
+    assert player.play(PROMPTS, 13, title).startswith(f"1 match\n{title}")
+    assert player.play(PROMPTS, 14).startswith("Inversion")
+    player.play(PROMPTS, 15, "Side road.")
+    assert witness.thoughts(session)[1] == ("Side road.", "side-road", 1, None)
+
+
 def flashes(player, number):
     return player.until(lambda state: state["pads"][number - 1]["animation"] == "flash")
 

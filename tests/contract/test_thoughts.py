@@ -46,7 +46,9 @@ def test_thoughts_are_recorded_read_and_ended(player, witness):
 def test_branches_and_revisions(player, witness):
     session = player.begin("One.", "Two.")
     player.turn_to(THOUGHTS, "One.")
+    asleep = player.state["pads"][5]["color"]
     player.play(THOUGHTS, 5, "Try Redis.")
+    assert sum(player.state["pads"][5]["color"]) > sum(asleep)
     player.play(THOUGHTS, 1, "It is fast.")
     player.play(THOUGHTS, 6, "Main line.")
     player.play(THOUGHTS, 1, "Five.")

@@ -18,7 +18,7 @@ import httpx2
 
 from agent_daw.reasoning import MAIN, Record, supply
 from agent_daw.targets.address import Http
-from agent_daw.targets.connection import MAX_MESSAGE, Connection, json_or_text, text_of
+from agent_daw.targets.connection import MAX_MESSAGE, Connection, parsed, text_of
 from agent_daw.targets.http import http_client
 from agent_daw.targets.thoughtbox.wire import HUB_TAG, Outline, Wire, reason_in, words
 from streams.events import Refused, Signal, Unknown, slug
@@ -239,7 +239,7 @@ async def _ask(
 ) -> Any:
     result = await connection.call(tool, {"operation": operation, "args": args})
     text = text_of(result.content[:1])
-    reply = json_or_text(text)
+    reply = await parsed(text)
     if result.is_error or (isinstance(reply, dict) and reply.get("error")):
         raise Refused(reason_in(text))
     return reply

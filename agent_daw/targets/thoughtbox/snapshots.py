@@ -18,6 +18,8 @@ SLOW = 1.0
 """A history that takes longer than this to load is loaded behind the player's back."""
 LIFE = 5
 """A snapshot serves for this many times as long as it took to load."""
+PATIENCE = 10
+"""Loading may take this many times as long as a call. Giving up would only start another load."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,13 @@ class Snapshots:
     async def take(self) -> Connection:
         """A connection that shows everything up to now. It is the caller's to retire."""
         began, connection = monotonic(), await self._connect()
+        usual, connection.timeout = connection.timeout, connection.timeout * PATIENCE
         try:
             await run(connection, "await tb.session.list({limit: 1})")
         except BaseException:
             connection.retire()
             raise
+        connection.timeout = usual
         self._load_times.append(monotonic() - began)
         return connection
 

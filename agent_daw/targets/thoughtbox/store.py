@@ -7,7 +7,7 @@ from typing import Any
 
 from agent_daw.reasoning import MAIN, SUPPLIED, WRITES, supply
 from agent_daw.targets.address import Http
-from agent_daw.targets.connection import Connection, json_or_text, text_of
+from agent_daw.targets.connection import Connection, parsed, text_of
 from agent_daw.targets.thoughtbox.wire import MONITORING, reason_in, refuse_lacking
 from streams.events import Refused, Request
 
@@ -55,4 +55,4 @@ class Store:
         result = await self._connection.call(tool, args)
         if result.is_error:
             raise Refused(reason_in(text_of(result.content)))
-        return json_or_text(text_of(result.content))
+        return await parsed(text_of(result.content))

@@ -24,6 +24,8 @@ from streams.events import Link, Refused, Reply, Request, Signal, Unknown
 from streams.observatory import Observatory
 from streams.signals import MALFORMED
 
+LONG_LIST = 100
+
 
 class Dialect(Protocol):
     """The operations of `docs/operations.md`, over one connection."""
@@ -48,6 +50,12 @@ def address(url: str) -> Http:
     if not re.search(r"[?&]agent=", url):
         url += f"{'&' if '?' in url else '?'}agent=agent-daw"
     return Http(url, {"authorization": f"Bearer {token}"} if token else {})
+
+
+def _is_long(data: Any) -> bool:
+    """Whether putting it into words could make a tick late."""
+    fields = data.values() if isinstance(data, dict) else ()
+    return any(isinstance(field, list) and len(field) > LONG_LIST for field in fields)
 
 
 class Thoughtbox:
@@ -96,6 +104,8 @@ class Thoughtbox:
         finally:
             if not connection.ended.is_set():
                 self._line.report(self._link(dialect))
+        if _is_long(data):
+            return Reply(data, await asyncio.to_thread(describe, operation, data))
         return Reply(data, describe(operation, data))
 
     def _link(self, dialect: Dialect) -> Link:
