@@ -12,10 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from agent_daw.app.flight import Data, FlightTarget
 from agent_daw.flight.inputs import Heading
 from agent_daw.pads.flight import issue
-from agent_daw.reasoning import slug
 from agent_daw.state import shelves
 from agent_daw.state.events import Forgot
-from streams.events import Call, Refused, Say
+from streams.events import Call, Refused, Say, slug
 
 Id = Annotated[int, Field(ge=1, lt=2**62)]
 Short = Annotated[str, Field(max_length=100)]

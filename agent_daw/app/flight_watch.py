@@ -29,11 +29,16 @@ async def watch(flight: FlightTarget) -> None:
         loop.on(Call).filter(lambda call: call.write and (call.ended or call.phase == "waiting")),
         loop.watch(lambda state: (state.buffer.erased, state.bank, state.bpm)).skip(1),
     )
+    branches = loop.on(Signal).filter(lambda signal: signal.type == "branch_created")
+
+    def branched(signal: Signal) -> None:
+        aio.call_soon(_note_branch, flight, signal)  # Its first thought may be the next signal.
+
     if flight.journal.execute("SELECT 1 FROM entries LIMIT 1").fetchone():
         flight.stirred.set()
     with CompositeDisposable(
         changes.subscribe(lambda _: flight.stirred.set()),
-        loop.on(Signal).subscribe(lambda signal: _note_branch(flight, signal)),
+        branches.subscribe(branched),
     ):
         due, unsaved, told = 0.0, False, ""
         while True:
@@ -61,7 +66,7 @@ def _note_branch(flight: FlightTarget, signal: Signal) -> None:
     """A branch that someone else opens in the player's session is a path taken."""
     state, branch = flight.loop.state, signal.payload.get("branchId")
     session = state.session
-    if signal.type != "branch_created" or not session or not session.id:
+    if not session or not session.id:
         return
     thoughts = [i for i in shelves.shelf(state, "thoughts") if i.data.get("branchId") == branch]
     if signal.payload.get("sessionId") != session.id or any(

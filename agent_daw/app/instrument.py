@@ -47,6 +47,7 @@ class Instrument:
         on_error: Callable[[Exception], None] = log_error,
     ) -> None:
         now = timer.time()
+        self._left = recall.unsettled(journal, THOUGHTBOXES)  # It frees the words of lost reads.
         words = recall.buffer(journal, now, lambda text: spoken_command(text)[1])
         state = State(settings, lay_out(settings.pads), now=now, bpm=settings.clock.default_bpm)
         state = stand.resume(replace(state, buffer=words), journal)
@@ -73,7 +74,7 @@ class Instrument:
         for stream in streams:
             surviving = stream.pipe(ops.do_action(on_error=self._fault), ops.retry(100))
             time.run(partial(self._subscribe, surviving))
-        left = recall.unsettled(self.journal, THOUGHTBOXES)
+        left = self._left
         for call in left.calls:
             time.run(self._restoring(call, restored))
         if left.elsewhere:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import sqlite3
 import sys
 from collections.abc import Iterator
@@ -67,10 +66,9 @@ def explain(path: Path | str, error: sqlite3.Error) -> JournalError:
     return JournalError(f"The journal {path} cannot be used: {error}. {fix}")
 
 
-def connect(path: Path | str, *, create: bool = False) -> sqlite3.Connection:
-    """Open the journal. Each statement commits by itself."""
+def connect(path: Path | str, *, create: bool = False, frozen: bool = False) -> sqlite3.Connection:
+    """Open the journal. Each statement commits by itself. A `frozen` one must never change."""
     try:
-        frozen = not create and isinstance(path, Path) and _read_only(path)
         where = f"{Path(path).absolute().as_uri()}?immutable=1" if frozen else path
         db = sqlite3.connect(where, isolation_level=None, timeout=2, uri=frozen)
         db.row_factory = sqlite3.Row
@@ -88,9 +86,15 @@ def connect(path: Path | str, *, create: bool = False) -> sqlite3.Connection:
     return db
 
 
-def _read_only(path: Path) -> bool:
-    """Whether SQLite could not make its files beside this one, and has no need to."""
-    return not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+def _readable(path: Path) -> sqlite3.Connection:
+    """In a full or read-only folder SQLite cannot make its side files. At rest it needs none."""
+    try:
+        return connect(path)
+    except JournalError:
+        log = Path(f"{path}-wal")
+        if log.exists() and log.stat().st_size:
+            raise
+        return connect(path, frozen=True)
 
 
 @contextmanager
@@ -101,7 +105,7 @@ def opened(folder: Path) -> Iterator[sqlite3.Connection]:
         print(f"Nothing has been said yet: there is no journal in {folder}.", file=sys.stderr)
         raise SystemExit(0)
     try:
-        with closing(connect(path)) as db:
+        with closing(_readable(path)) as db:
             yield db
     except sqlite3.Error as error:
         raise SystemExit(str(explain(path, error))) from None

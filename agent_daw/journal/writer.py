@@ -36,6 +36,7 @@ class Journal:
         self.path = path
         self.store = store
         self._db = connect(path, create=True)
+        self._owed: dict[str, Call] = {}
         self._changed = threading.Event()
         self._closing = threading.Event()
         self._syncer = threading.Thread(target=self._sync, name="journal", daemon=True)
@@ -52,6 +53,8 @@ class Journal:
                     db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
+        with suppress(OSError):
+            self._pay()
         self._closing.set()
         self._changed.set()
         if self._syncer.is_alive():
@@ -72,13 +75,29 @@ class Journal:
         added = "INSERT INTO entries (kind, at, text) VALUES ('utterance', ?, ?)"
         return self.execute(added, (time.time(), text)).lastrowid or 0
 
-    def act(self, name: str, **details: Any) -> int:
+    def act(self, name: str, /, **details: Any) -> int:
         """Record something done to a flight, and return its id."""
         added = "INSERT INTO entries (kind, at, operation, args) VALUES ('act', ?, ?, ?)"
         return self.execute(added, (time.time(), name, json.dumps(details))).lastrowid or 0
 
     def note(self, call: Call) -> None:
-        """Record a call as it sets out or is declined, and how it ends."""
+        """Record a call as it sets out or is declined, and how it ends.
+
+        An ending that the disk refuses is owed, and is recorded before any later call.
+        """
+        if call.ended and (call.confirm or self._has(call.key)):
+            self._owed[call.key] = call
+        if call.ended or call.phase == "waiting":
+            self._pay()
+        if call.phase == "waiting":
+            self._note(call)
+
+    def _pay(self) -> None:
+        for key in tuple(self._owed):
+            self._note(self._owed[key])
+            del self._owed[key]
+
+    def _note(self, call: Call) -> None:
         if call.phase == "waiting" or (call.ended and call.confirm and not self._has(call.key)):
             words = codec.dump([s.id for s in call.words]) if call.words else None
             where = (time.time(), call.key, self.store, call.target, call.operation)

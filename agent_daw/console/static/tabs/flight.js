@@ -37,7 +37,8 @@ export default {
     const set = (changes) => (Object.assign(ui, changes), paint());
     const ask = (changes) => (set(changes), load());
     const inFlight = (route, json) => post(route, { flight: data.flight, ...json });
-    const turn = (route, json) => attempt(post(route, json).then(() => ask({ flight: null })));
+    const turn = (route, json) => post(route, json).then(() => ask({ flight: null }));
+    const fresh = () => attempt(turn("fresh").then(() => say("Your next words start a new flight.")));
 
     async function correct(item, heading, told) {
       const { act } = await inFlight("correct", { item: item.id, heading });
@@ -93,8 +94,8 @@ export default {
         flown && [
           key("Copy", () => attempt(copy()), { title: "Copy the flight as Markdown" }),
           open
-            ? key("Start fresh", () => turn("fresh"), { title: "Set this flight aside, unlanded" })
-            : key("Continue", () => turn("resume", { flight }), { title: "Fly this one again" }),
+            ? key("Start fresh", fresh, { title: "Set this flight aside, unlanded" })
+            : key("Continue", () => attempt(turn("resume", { flight }))),
           status === "landed" ? key("Land again", land) : key("Land it", land, {}, ".primary"),
         ],
       );
@@ -134,14 +135,15 @@ export default {
     pane.classList.add("flight");
     const changed = onChange(() => (load(), find.refresh()));
     const spoken = onChange(() => set({ undo: null }));
-    const asked = onChange((count, view, query) => {
-      if (!count) return;
+    let answered = 0;
+    function asked({ asked: count, view, query }) {
+      if (answered === (answered = count) || !count) return;
       ask({ view, flight: view === "landing" ? ui.flight : null, undo: null });
       if (view === "find") find.search(query);
-    });
+    }
     return ({ flight, passages }) => {
       if (!flight) return;
-      asked(flight.asked, flight.view, flight.query);
+      asked(flight);
       spoken(passages.at(-1)?.at(-1).id);
       changed(flight.turn, link.status);
     };
