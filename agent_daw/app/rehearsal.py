@@ -16,12 +16,13 @@ from agent_daw.app.rack import thoughtbox_at, where_is
 from agent_daw.behaviour.api import Behaviour
 from agent_daw.journal.writer import Journal
 from agent_daw.pads.color_when import holds
+from agent_daw.reasoning import MARKERS
 from agent_daw.settings.files import SettingsError, did_you_mean
 from agent_daw.settings.layout import place_of
 from agent_daw.settings.load import defaults
 from agent_daw.settings.model import Server, Settings
 from agent_daw.settings.pads import Pad
-from agent_daw.settings.tools import tool_pads
+from agent_daw.settings.tools import properties, tool_pads
 from agent_daw.state.faces import OBSERVING
 from agent_daw.state.model import State
 from agent_daw.store.catalogue import OPERATIONS
@@ -30,6 +31,13 @@ from agent_daw.targets.thoughtbox import address
 from streams.events import PADS, THOUGHTBOX, Place, Signal, Tool, Unreachable
 
 PATIENCE = 30.0
+EVENTS = (
+    *("thought_added", "thought_revised", "thought_branched", "branch_created", "session_started"),
+    *("session_ended", "problem_created", "problem_status_changed", "proposal_created"),
+    *("proposal_merged", "consensus_marked", "message_posted", "workspace_created", "hub_changed"),
+    *("pattern_created", "pattern_linked"),
+    *("agent_status", "agent_output", "agent_request", "agent_turn_ended"),
+)
 _OPEN = {"type": "object", "additionalProperties": True}
 
 
@@ -62,10 +70,11 @@ async def rehearse(settings: Settings, behaviours: Sequence[Behaviour]) -> list[
         subject = f"bank {pad.bank}, pad {pad.pad}"
         if (over := bound.get(place_of(pad))) and over != pad.behaviour:
             findings.append(Finding("note", subject, f"The behaviour {over} plays here instead."))
+        findings += (Finding("failed", subject, fault) for fault in _idle_fields(pad))
         findings += _pad(subject, pad, state, tools)
         if pad.shift_action:
             findings += _pad(f"{subject} with Shift", pad.shifted(), state, tools)
-    return findings
+    return [*findings, *_idle_strip(settings)]
 
 
 def _started(settings: Settings, behaviours: Sequence[Behaviour]) -> State:
@@ -127,7 +136,7 @@ def _laid_out(name: str, server: Server, tools: tuple[Tool, ...], own: Settings)
     ]
     if server.bank and (rest := [tool.name for tool in tools[len(PADS) :]]):
         notes.append(Finding("note", name, f'Give these their own "pads": {", ".join(rest)}.'))
-    taken = {argument for tool in tools for argument in tool.schema.get("properties", ())}
+    taken = {argument for tool in tools for argument in properties(tool.schema)}
     return notes + [
         Finding("failed", name, f'No tool takes the default "{key}".{did_you_mean(key, taken)}')
         for key in server.defaults
@@ -152,6 +161,8 @@ def _call_faults(pad: Pad, state: State, tools: Mapping[str, Mapping[str, Tool]]
     if pad.gateway is None and pad.behaviour not in state.behaviours:
         fix = did_you_mean(pad.behaviour, state.behaviours) or " Write it, or name a gateway."
         yield f'No behaviour is called "{pad.behaviour}".{fix}'
+    if pad.behaviour == "marker" and str(pad.args.get("marker")) not in MARKERS:
+        yield f'A marker needs "args": {{"marker": "H"}}, or another of {", ".join(MARKERS)}.'
     if (offered := tools.get(pad.target)) is None:
         return
     if (tool := offered.get(pad.call)) is None:
@@ -163,8 +174,30 @@ def _call_faults(pad: Pad, state: State, tools: Mapping[str, Mapping[str, Tool]]
         yield from misfits(pad, tool, {"nextThoughtNeeded": True}, picks=True)
 
 
+def _idle_fields(pad: Pad) -> Iterator[str]:
+    """A behaviour reads its pad as it likes. On any other, these need a source to act on."""
+    played = {*pad.sources, *pad.shifted().sources}
+    listed = {"values": pad.values, "spoken": pad.spoken, "optional": pad.optional}
+    for field, names in listed.items():
+        for name in (name for name in names if pad.gateway and name not in played):
+            fix = did_you_mean(name, played) or ' Add it to "argSources".'
+            yield f'"{field}" names "{name}", which has no source.{fix}'
+
+
+def _idle_strip(settings: Settings) -> Iterator[Finding]:
+    plays = (play for pad in settings.pads for play in (pad, pad.shifted()))
+    used = {name for pad in plays for name, how in pad.sources.items() if how == "fromTouchStrip"}
+    used |= {"bpm", "confidence"}
+    for name in {settings.strip(shift).parameter for shift in (False, True)} - used:
+        detail = f'No pad takes "{name}" fromTouchStrip.{did_you_mean(name, used)}'
+        yield Finding("note", "touchStrip", detail)
+
+
 def _rule_faults(pad: Pad) -> Iterator[str]:
     for rule in pad.color_when:
+        if (event := rule.event.replace(":", "_")) not in EVENTS:
+            fix = did_you_mean(event, EVENTS) or f" The events are {', '.join(EVENTS)}."
+            yield f'No event is called "{rule.event}".{fix}'
         try:
             holds(rule.condition or "true", Signal(rule.event))
         except ValueError as error:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import difflib
 import io
 import json
-import os
 import re
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+
+from agent_daw.saving import write_text
 
 MAX_BYTES = 8 << 20
 MAX_FAULTS = 5
@@ -48,6 +48,10 @@ def read_model(path: Path, model: type[Model]) -> Model:
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     except json.JSONDecodeError as error:
+        if not text.strip():
+            raise SettingsError(
+                f"{path}: the file is empty. Write its JSON, or delete it."
+            ) from None
         raise SettingsError(
             f"{path}, line {error.lineno}, column {error.colno}: {error.msg}. "
             "JSON takes straight double quotes, and no comments or trailing commas."
@@ -69,24 +73,11 @@ def write_json(path: Path, data: Any) -> None:
     write_text(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
 
 
-def write_text(path: Path, text: str) -> None:
-    """Replace `path` with `text`, whole or not at all. Only its owner can read it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with open(handle, "w", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(handle)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-
-
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence naming the nearest of `known`, or nothing when none is near."""
-    near = difflib.get_close_matches(word, list(known), n=1)
-    return f' Did you mean "{near[0]}"?' if near else ""
+    names = {name.casefold(): name for name in sorted(known)}
+    near = difflib.get_close_matches(word.casefold(), list(names), n=1)
+    return f' Did you mean "{names[near[0]]}"?' if near else ""
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -140,6 +140,8 @@ class Play(Section):
         if self.target != THOUGHTBOX:
             return self.arg_sources
         sources = {name.removeprefix("args."): how for name, how in self.arg_sources.items()}
+        if self.call == "thought" and "thought" not in self.args:
+            sources = {"thought": "fromVoice", **sources}
         return {**_DICTATED.get(self.call, {}), **sources} if sources.pop("args", None) else sources
 
 

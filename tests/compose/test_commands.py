@@ -69,6 +69,12 @@ def test_check_names_each_fault_with_its_fix_and_calls_nothing(tmp_path, run):
             "gateway": None,
             "operation": "mien",
         },
+        'Did you mean "thought_added"?': {
+            "operation": "health",
+            "colorWhen": [{"event": "thought_aded", "color": "red"}],
+        },
+        '"optional" names "x", which has no source': {"operation": "health", "optional": ["x"]},
+        "A marker needs": {"gateway": None, "operation": "marker"},
         "is not JavaScript": {"operation": "health", "colorWhen": [rule]},
     }
     pads = [{"bank": 4, "pad": n, **pad} for n, pad in enumerate(faults.values(), 1)]

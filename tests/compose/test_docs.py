@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from agent_daw.app.rehearsal import EVENTS
 from agent_daw.settings import names
 from agent_daw.settings.load import load_settings
 from tests.bridge import COMMAND
@@ -39,9 +40,18 @@ def test_the_configs_load_and_every_name_is_listed(tmp_path):
     assert [n for n in every if f"`{n}`" not in page and not n[-1].isdigit()] == []
 
 
+def test_check_knows_the_documented_events():
+    tables = (
+        (DOCS / page).read_text(encoding="utf-8").split("| Type | Payload |")[1].split("\n\n")[0]
+        for page in ("operations.md", "agents.md")
+    )
+    cells = [cell for table in tables for cell in re.findall(r"^\|(.*?)\|", table, re.MULTILINE)]
+    assert set(re.findall(r"`(\w+)`", " ".join(cells))) == set(EVENTS)
+
+
 def test_the_tutorial(tmp_path, start_bridge):
     def tests():
-        command = [sys.executable, "-B", "-m", "pytest", "behaviours", "--tb=short"]
+        command = [sys.executable, "-B", "-m", "pytest", "behaviours"]
         env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
 
@@ -55,7 +65,7 @@ def test_the_tutorial(tmp_path, start_bridge):
 
     bridge.bank(8)
     bridge.until(lambda state: state["pads"][10]["label"] == "Decide")
-    bridge.play(16)
+    bridge.play(16)  # An empty pad, whose message replaces the last "Reloaded".
     file = tmp_path / "behaviours/decide.py"
     file.write_text(file.read_text().replace("s.hits", "s.double_taps"))
     assert tests().returncode == 0

@@ -164,3 +164,19 @@ def test_a_server_that_hangs_dies_or_floods_affects_only_its_own_pads(tmp_path, 
     bridge.until(lambda s: all(call["phase"] == "unknown" for call in s["waiting"]))
     up(bridge, *troubles)
     assert [(tmp_path / name).read_text() for name in troubles] == [f"{n}\n" for n in troubles]
+
+
+def test_a_server_over_http_is_plugged_in_by_a_save_and_its_key_stays_secret(
+    tmp_path, start_bridge
+):
+    other = start_bridge()
+    config = configured(tmp_path, {})
+    bridge = start_bridge("--config", config, env={"KEY": other.agent_token})
+    server = {"url": f"{other.url}/mcp", "headers": {"Authorization": "Bearer ${KEY}"}}
+    args = {"thought": "fromVoice", "nextThoughtNeeded": True}
+    configured(tmp_path, {"other": server}, pad(1, "other", "thought", args=args))
+    up(bridge, "other")
+    bridge.bank(4)
+    state = bridge.play(1, "Sent over HTTP.")
+    assert "Sent over HTTP." in other.run("export").stdout
+    assert other.agent_token not in f"{state}{bridge.errors.read_text()}{bridge.log()}"

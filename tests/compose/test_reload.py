@@ -57,7 +57,7 @@ def test_saves_are_taken_up_while_the_clock_waiting_hits_and_words_carry_on(home
     bridge.bank(8)
     bridge.send({"type": "strip", "value": 0})
     bridge.press("play")
-    bridge.until(lambda s: s["beat"] > 1)
+    bridge.until(lambda s: s["beat"] and s["beat"]["beat"] > 1)
     bridge.say("Sent before the save.")
     bridge.tap(9)
     bridge.say("Still in the buffer.")

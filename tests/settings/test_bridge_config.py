@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -19,6 +20,14 @@ from tests.bridge import COMMAND, OPENER, eventually
 
 FILE = Path(__file__).with_name("bridge_config.json")
 CONFIG = json.loads(FILE.read_text(encoding="utf-8"))
+TAKE = {
+    "id": "1",
+    "name": "Kept Here",
+    "events": [{"tick": 0, "bank": 1, "pad": 4, "velocity": 100}],
+    "lengthTicks": 96,
+    "bpmRecorded": 120,
+    "createdAt": "2026-01-01T00:00:00Z",
+}
 SHIPPED = Path(__file__).parents[2] / "config"
 
 
@@ -158,7 +167,9 @@ def test_midi_numbers_reach_the_controllers_profile_and_addresses_the_rack(tmp_p
     assert observatory_url(settings) == "ws://127.0.0.1:1729"
 
 
-def test_the_real_program_takes_its_port_and_its_thoughtbox_from_the_config(tmp_path, start_bridge):
+def test_the_real_program_takes_its_port_thoughtbox_and_takes_from_the_config(
+    tmp_path, start_bridge
+):
     store = start_bridge()
     with (
         socket.create_server(("127.0.0.1", 0)) as free,
@@ -174,6 +185,8 @@ def test_the_real_program_takes_its_port_and_its_thoughtbox_from_the_config(tmp_
             "voice": {"endpoint": f"http://localhost:{port}/voice", "timeout": 1000},
         }
         (path := tmp_path / "config.json").write_text(json.dumps(config))
+        (tmp_path / "sequences").mkdir()
+        (tmp_path / "sequences/1.json").write_text(json.dumps(TAKE))
         flags = ["--config", path, "--data-dir", tmp_path / "own", "--no-browser", "--no-midi"]
         env = {**store.env, "THOUGHTBOX_TOKEN": store.agent_token}
         how = {"env": env, "stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "text": True}
@@ -187,5 +200,28 @@ def test_the_real_program_takes_its_port_and_its_thoughtbox_from_the_config(tmp_
                 player.open_session()
                 player.play(1, "A thought.")
                 eventually(lambda: "A thought." in store.run("export").stdout)
+                player.bank(6)
+                player.until(lambda state: state["pads"][0]["label"] == "Kept Here")
             finally:
                 process.terminate()
+
+
+def test_a_gateway_and_a_hub_on_stdio_each_get_their_own_operations(tmp_path, start_bridge):
+    def server(name):
+        (tmp_path / name).mkdir()
+        args = [str(FILE.with_name("store_on_stdio.py")), str(tmp_path / name)]
+        return {"transport": "stdio", "command": sys.executable, "args": args}
+
+    def holds(name, text):
+        return any(text in file.read_bytes() for file in (tmp_path / name).iterdir())
+
+    config = {"mcp": {name: server(name) for name in ("gateway", "hub")}}
+    (path := tmp_path / "config.json").write_text(json.dumps(config))
+    bridge = start_bridge("--config", path)
+    bridge.until(lambda state: [link["status"] for link in state["links"]] == ["up"] * 3, 60)
+    bridge.open_session()
+    bridge.play(1, "Ferns like shade.")
+    bridge.bank(2)
+    bridge.play(1, "Mosses are dry.")
+    assert [holds(name, b"Ferns like shade.") for name in ("gateway", "hub")] == [True, False]
+    assert [holds(name, b"Mosses are dry.") for name in ("gateway", "hub")] == [False, True]

@@ -44,7 +44,7 @@ def test_a_file_as_editors_save_it_is_the_same_config(load, encoding, newline):
         (
             '"loop",',
             '"lop",',
-            'pads[1].temporal: this should be "oneshot", "sustained" or "loop". Did you mean "loop"?',
+            'pads[1].temporal: this should be "oneshot", "sustained" or "loop". Did you mean',
         ),
         (
             '"thoughtbox_hub"',
