@@ -2,6 +2,8 @@ import pytest
 
 from marbles.band import Player
 
+pytest.register_assert_rewrite("marbles.improviser")
+
 
 @pytest.fixture
 def player():

@@ -1,4 +1,4 @@
-"""The lights: a hit's life, animations, and what servers report (the specification's section 11)."""
+"""The lights: a hit's life, animations, and what servers report."""
 
 import pytest
 

@@ -416,9 +416,16 @@ class TestConfirm:
         Call("merge", confirm=question, key=key) for key, question in ("a?", "b?", ("c", ""))
     )
     VALUES = {
-        "a": A, "b": B, "c": C, "y": Answer("a", True), "n": Answer("b", False),
-        "?": A.at("asking"), "!": B.at("asking"), "X": B.at("cancelled", "Declined."),
-        "A": A.at("waiting"), "C": C.at("waiting"),
+        "a": A,
+        "b": B,
+        "c": C,
+        "y": Answer("a", True),
+        "n": Answer("b", False),
+        "?": A.at("asking"),
+        "!": B.at("asking"),
+        "X": B.at("cancelled", "Declined."),
+        "A": A.at("waiting"),
+        "C": C.at("waiting"),
     }
 
     def test_a_question_holds_a_call_until_its_own_answer(self):

@@ -3,7 +3,7 @@
 import pytest
 import reactivex as rx
 
-from agent_daw import Call, Fire, Select, plays
+from agent_daw import Arm, Call, Fire, Light, Select, Slide, Spoken, plays
 from agent_daw.testing import call, play
 from marbles.band import sessions, workspace
 from streams.events import THOUGHTBOX, Hit, Link, Refused, Signal, Tool, Unknown
@@ -139,6 +139,35 @@ def test_a_behaviour_cannot_dress_a_write_as_a_quiet_read(player):
     p = player(behaviours=[plays(name="sly")(lambda s: rx.of(sly))])
     p.wait(1)
     assert statuses(p) == ["done"]
+
+
+@pytest.mark.parametrize(
+    ("slip", "named"),
+    [
+        (Call("thought", quantize="bars"), "quantize is one of"),
+        (Call(None), "operation is text"),
+        (Call("thought", "words"), "args is a dictionary"),
+        (Call("thought", {"thought": Spoken("sentence")}), "part is one of"),
+        (Call("thought", {"thought": Spoken(choices={"yes": 1})}), "choices is a dictionary"),
+        (Fire(17), "pad is a whole number from 1 to 16"),
+        (Light("red", "strobe"), "animation is one of"),
+        (Arm("Z"), "marker is one of"),
+        (
+            Call("thought", {"thought": "Hm.", "branchId": 5, "branchFromThought": 1}),
+            "A branch has",
+        ),
+        (Call("thought", {"thought": "Hm.", "at": {1}}), "cannot be sent"),
+    ],
+)
+def test_a_behaviours_slip_is_named_and_costs_no_waiting_hit(player, slip, named):
+    p = player(behaviours=[plays(name="clumsy")(lambda s: s.strip.map(lambda _: slip))])
+    p.push("play")
+    p.hit(1, "One.")
+    p.play(Slide(64))
+    assert named in str(p.errors or p.shown["result"])
+    p.errors.clear()
+    p.wait(1)
+    assert p.thoughts == ["One."]
 
 
 def test_main_puts_a_prompt_away_unanswered(player):
@@ -363,6 +392,18 @@ def test_an_unknown_outcome_is_the_players_to_resend_or_discard(
     p.push(shift=discard)
     assert (len(p.calls), statuses(p), p.state.words) == (sent, [status], words)
     assert p.shown["waiting"] == []
+
+
+def test_thoughts_that_lean_on_a_refused_one_all_end_and_give_their_words_back(p):
+    """Rule 17."""
+    p.server.replies = {"thought": Refused("Full.")}
+    p.press("play")
+    p.wait(0.05)
+    p.hit(1, "One.")
+    p.hit(5, "Two.")
+    p.hit(1, "Three.")
+    p.wait(1)
+    assert (p.shown["waiting"], p.state.words, p.shown["line"]) == ([], "One. Two. Three.", "main")
 
 
 def test_a_refused_write_does_not_hold_up_the_next(player):

@@ -7,7 +7,10 @@ from marbles.band import sessions
 from streams.events import THOUGHTBOX, Hit, Link, Refused, Release, Slide, Tool
 
 SCORE = {
-    "a": "Alpha.", "b": "Beta.", "S": "get_structure", "R": "read_thoughts",
+    "a": "Alpha.",
+    "b": "Beta.",
+    "S": "get_structure",
+    "R": "read_thoughts",
     "A": call("thought", thought="Alpha."),
     "B": call("thought", thought="Beta."),
 }

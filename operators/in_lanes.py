@@ -37,7 +37,9 @@ def in_lanes(
         def advance(lane: Hashable) -> None:
             if not queues[lane]:
                 del queues[lane]
-                return finish() if ended else None
+                if ended:
+                    finish()
+                return
             call = next(iter(queues[lane].values()))
             sending[call.key] = made = SingleAssignmentDisposable()
             run.subscriptions.add(made)

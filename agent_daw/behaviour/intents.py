@@ -34,6 +34,13 @@ def _or_none(rule: _Rule) -> _Rule:
     return _Rule(rule.says, lambda value: value is None or rule.holds(value))
 
 
+def _are_choices(value: object) -> bool:
+    return isinstance(value, Mapping) and all(
+        isinstance(forms, list | tuple) and all(isinstance(form, str) for form in forms)
+        for forms in value.values()
+    )
+
+
 _TEXT, _PLACE = _a("text", str), _or_none(_a("a strike's place", Place))
 _FIELDS: dict[type, dict[str, _Rule]] = {
     Call: {
@@ -47,7 +54,7 @@ _FIELDS: dict[type, dict[str, _Rule]] = {
     Spoken: {
         "part": _one_of("passage", "bare", "title", "slug", "rest"),
         "prefix": _TEXT,
-        "choices": _or_none(_a("a dictionary of each value's spoken forms", Mapping)),
+        "choices": _or_none(_Rule("a dictionary of lists of spoken forms", _are_choices)),
     },
     Light: {
         "animation": _one_of(*get_args(Animation)),

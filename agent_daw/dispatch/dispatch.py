@@ -35,11 +35,11 @@ def dispatch(
 
     def send(call: Call) -> Observable[Call]:
         try:
-            return post(bind(call, journal)).map(_sound)
+            return post(bind(call, journal))
         except (Refused, OSError) as refusal:
             return rx.return_value(call.at("failed", str(refusal)), loop.time)
 
-    return in_lanes(lane_of, send, ended)
+    return lambda chords: chords.pipe(in_lanes(lane_of, send, ended)).map(_sound)
 
 
 def _sound(call: Call) -> Call:

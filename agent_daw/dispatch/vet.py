@@ -16,7 +16,7 @@ from agent_daw.state.faces import lacking, tool_of
 from agent_daw.state.loop import Loop
 from agent_daw.state.model import Session, State
 from operators.base import Operator, Run, operator
-from streams.events import Call, Link, replace
+from streams.events import Call, Link, NumberOf, replace
 
 MAX_WAITING = 2000
 
@@ -97,6 +97,11 @@ def _refusal(call: Call, state: State) -> str:
         return f"The arguments cannot be sent: {error}."
     if call.target in THOUGHTBOXES and call.operation == "thought":
         text = call.args.get("thought")
+        fork = call.args.get("branchFromThought", 1)
+        if not isinstance(call.args.get("branchId", ""), str) or not isinstance(
+            fork, int | NumberOf
+        ):
+            return "A branch has a name as its branchId, and a number as its branchFromThought."
         return "" if isinstance(text, str) and text.strip() else "A thought needs some text."
     return lacking(state, call.target, call.operation)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from reactivex.subject import BehaviorSubject
 
 from agent_daw.state.model import State
 from agent_daw.state.reduce import reduce
+from streams.events import Call
 from streams.timebase import Timebase
 
 T = TypeVar("T")
@@ -27,13 +28,24 @@ class Loop:
         self.states = BehaviorSubject(state)
         self._on_fault = on_fault
         self._events: Subject[object] = Subject()
+        self._calls: deque[Call] = deque()
         self._kinds: dict[type, Subject[Any]] = defaultdict(Subject)
         seed: tuple[object, State] = (None, state)
         self._events.pipe(ops.scan(self._fold, seed)).subscribe(self._offer)
 
     def put(self, event: object) -> None:
-        """Play an event now or, in the middle of a turn, as soon as the present step is done."""
-        self.time.run(lambda: self._events.on_next(event))
+        """Play an event now or, in the middle of a turn, as soon as the present step is done.
+
+        Calls keep the order in which they were put, so no phase overtakes an earlier one.
+        """
+        if isinstance(event, Call):
+            self._calls.append(event)
+            self.time.run(self._next_call)
+        else:
+            self.time.run(lambda: self._events.on_next(event))
+
+    def _next_call(self) -> None:
+        self._events.on_next(self._calls.popleft())
 
     def on(self, kind: type[T]) -> Observable[T]:
         """The events of one kind."""
