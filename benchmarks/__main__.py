@@ -13,7 +13,7 @@ from benchmarks.stage import Absent
 
 PARTS = (
     *("clock", "agents", "light", "arrival", "beat", "cpu", "memory", "endurance"),
-    *("commands", "interfaces", "flight", "history"),
+    *("commands", "interfaces", "flight", "flying", "history"),
 )
 
 
