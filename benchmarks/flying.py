@@ -12,6 +12,7 @@ from benchmarks.flight import MONOLOGUES, PICTURE_MS
 from benchmarks.stage import stage
 
 BATCH = 100
+ASKED = 5
 PAUSE = 1.0
 """Seconds between the last of a burst of speech and the question. No speaker talks this fast."""
 
@@ -30,8 +31,11 @@ def figures(quick: bool):
             costs.append((sum(worker.cpu_times()[:2]) - before) / BATCH)
             if most := PICTURE_MS.get(spoken):
                 time.sleep(PAUSE)
-                took = median(_asked(bridge, next(said)) for _ in range(5))
-                yield Figure(f'"Where are we?" after {spoken:,} utterances', took, "ms", most=most)
+                before = sum(worker.cpu_times()[:2])
+                took = median(_asked(bridge, next(said)) for _ in range(ASKED))
+                cpu = 1000 * (sum(worker.cpu_times()[:2]) - before) / ASKED
+                name = f'"Where are we?" after {spoken:,} utterances'
+                yield Figure(name, took, "ms", cpu, "the worker's CPU", most=most)
         yield Figure("The worker's CPU for an utterance, median", median(costs), "ms", most=2)
         yield Figure("The flight worker's memory by then", worker.memory_info().rss / 1e6, "MB")
     talking, silent = (p99(_ticks(said, talks, 5 if quick else 15)) for talks in (True, False))

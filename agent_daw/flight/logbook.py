@@ -88,7 +88,7 @@ class Logbook:
         return found[::-1]
 
     def save(self, flight: int, stand: Mapping[str, Any] | None = None) -> Summary:
-        """Write a flight's Phoenix state, which depends on no other flight."""
+        """Write a flight's Phoenix state."""
         seal, summary = self._seal(flight), self._summarised(flight)
         phoenix.save(self.folder, summary, stand or self.flights.stands.get(flight), seal)
         self._summaries[flight] = seal, summary
@@ -106,7 +106,9 @@ class Logbook:
         return self._summaries[flight][1]
 
     def _summarised(self, flight: int) -> Summary:
-        picture = draw(self.replay(flight).record(self.flights))
+        """The open flight's picture is drawn anyway. An ended one needs no other flight."""
+        flying = flight == self.flights.current
+        picture = self.picture(flight) if flying else draw(self.replay(flight).record(self.flights))
         ended = picture.end if isinstance(picture.end, datetime) else local(0)
         return Summary.of(str(flight), ended, picture)
 

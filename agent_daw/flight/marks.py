@@ -100,7 +100,7 @@ class Board:
         item = Item(f"m{mark.id}", _HEADINGS[mark.kind], mark.kind, mark.text, quote, 1.0, "pad")
         if mark.kind == "plan":
             item = replace(item, due=_due(mark))
-        for id in (id for n in took for id in self._guessed.get(n, ())):
+        for id in () if mark.opens else [id for n in took for id in self._guessed.get(n, ())]:
             guess = self._items[id][1]
             same = guess.heading in _SAME_FAMILY.get(mark.kind, ())
             answered = mark.kind == "conclusion" and guess.kind == "question"

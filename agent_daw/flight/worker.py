@@ -6,6 +6,7 @@ JSON, or `-` and the reason as a JSON string. It ends with its input.
 
 from __future__ import annotations
 
+import gc
 import json
 import signal
 import sqlite3
@@ -40,6 +41,7 @@ def answer(book: Logbook, line: bytes) -> str:
 
 def main(folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)  # A long flight is many objects, and drawing it makes few cycles.
     book = Logbook(connect(folder / FILE), folder)
     for line in sys.stdin.buffer:
         reply = answer(book, line)

@@ -226,7 +226,7 @@ def test_an_untaken_path_opens_as_a_branch_even_with_no_session(bridge):
     assert [thought["branch"] for thought in state["thoughts"]] == [None, state["line"]]
     assert state["thoughts"][1]["text"] == path["text"]
     assert texts(bridge, "paths_not_taken") == []
-    assert path["text"] in texts(bridge, "paths_taken")
+    assert texts(bridge, "paths_taken") == [path["text"], "lease the van"]
 
 
 def test_the_flight_outlives_its_worker_and_refuses_bad_requests(bridge):
