@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
@@ -177,7 +177,11 @@ def _call_faults(pad: Pad, state: State, tools: Mapping[str, Mapping[str, Tool]]
 def _idle_fields(pad: Pad) -> Iterator[str]:
     """A behaviour reads its pad as it likes. On any other, these need a source to act on."""
     played = {*pad.sources, *pad.shifted().sources}
-    listed = {"values": pad.values, "spoken": pad.spoken, "optional": pad.optional}
+    listed: dict[str, Iterable[str]] = {
+        "values": pad.values,
+        "spoken": pad.spoken,
+        "optional": pad.optional,
+    }
     for field, names in listed.items():
         for name in (name for name in names if pad.gateway and name not in played):
             fix = did_you_mean(name, played) or ' Add it to "argSources".'

@@ -104,7 +104,8 @@ def _neighbours(folder: Path, sources: dict[Path, bytes]) -> Iterator[None]:
         for name in sys.modules.copy().keys() - known:
             file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
             top = folder / name.partition(".")[0]
-            if file == top.with_suffix(".py") or file.is_relative_to(top):
+            beside = file == top.with_suffix(".py") or file.is_relative_to(top)
+            if beside and top.name not in known:
                 sources[file] = _read(file) or b""
                 del sys.modules[name]
 

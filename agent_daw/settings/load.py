@@ -34,9 +34,11 @@ def load_settings(given: Path | None = None) -> Settings:
     own = _anchored(read_model(path, Settings), folder)
     try:
         servers = {name: _settled(server, folder) for name, server in own.servers.items()}
+        boxes = {name: _settled(box, folder) for name, box in vars(own.mcp).items() if box}
     except SettingsError as error:
         raise SettingsError(f'{path}: a server\'s "defaults": {error}') from None
-    return over_defaults(own.model_copy(update={"servers": servers}))
+    mcp = own.mcp.model_copy(update=boxes)
+    return over_defaults(own.model_copy(update={"servers": servers, "mcp": mcp}))
 
 
 def over_defaults(own: Settings) -> Settings:

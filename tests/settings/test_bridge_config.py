@@ -9,7 +9,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from agent_daw import Signal, Slide, Turn
+from agent_daw import Signal, Slide, Tool, Turn
 from agent_daw.app.rack import observatory_url, where_is
 from agent_daw.devices.catalog import Catalog, MidiSetup
 from agent_daw.settings.load import load_settings
@@ -225,3 +225,22 @@ def test_a_gateway_and_a_hub_on_stdio_each_get_their_own_operations(tmp_path, st
     bridge.play(1, "Mosses are dry.")
     assert [holds(name, b"Ferns like shade.") for name in ("gateway", "hub")] == [True, False]
     assert [holds(name, b"Mosses are dry.") for name in ("gateway", "hub")] == [False, True]
+
+
+def test_a_strip_parameter_of_the_players_own_fills_its_argument():
+    pad = {"bank": 4, "pad": 1, "gateway": "s", "operation": "dig"}
+    play(
+        """
+        strip  ---9--
+        pad1   -x---x
+        calls  -l---h
+        """,
+        {"l": call("dig", depth=2), "h": call("dig", depth=5)},
+        config={
+            "servers": {"s": {"command": "s"}},
+            "pads": [{**pad, "argSources": {"depth": "fromTouchStrip"}}],
+            "touchStrip": {"defaultMapping": {"parameter": "depth", "min": 2, "max": 5}},
+        },
+        tools={"s": [Tool("dig", {"properties": {"depth": {"type": "integer"}}})]},
+        bank=4,
+    )
