@@ -11,7 +11,6 @@ from agent_daw.reasoning.operations import DERIVED, HUB, WRITES, derive
 from agent_daw.reasoning.spoken import STATUSES, VERDICTS
 from agent_daw.reasoning.thoughts import MAIN, Record, branches_of, select_thoughts, structure
 from agent_daw.reasoning.titles import title_of
-from streams.events import slug
 
 __all__ = [
     "DERIVED",
@@ -35,7 +34,6 @@ __all__ = [
     "mark",
     "parse_marker",
     "select_thoughts",
-    "slug",
     "structure",
     "subject",
     "supply",
