@@ -4,7 +4,7 @@ import pytest
 
 from agent_daw.settings.colors import PALETTE, color_of
 from agent_daw.testing import call, play
-from marbles.band import workspace
+from marbles.band import sessions, workspace
 from streams.events import AgentGone, AgentSeen, Answer, Prompt, Refused, Withdrawn
 
 TRIO = {name[0].upper(): AgentSeen(name, name, "idle") for name in ("ada", "bob", "cy")}
@@ -157,6 +157,16 @@ def test_a_second_push_does_not_allow_the_next_request():
         encoder_push  --------xx---x-
         """
     assert answered(diagram) == ["r1"]
+
+
+def test_a_push_meant_for_a_withdrawn_request_opens_nothing_else(player):
+    p = player({"session.list": sessions(3)}, stage=0)
+    p.request("ada", "r1")
+    p.push("inbox")
+    p.wait(1)
+    p.put(Withdrawn("r1"))
+    p.push()
+    assert (p.calls, p.answers, p.lcd) == ([], [], "That request is no longer open.")
 
 
 def test_selecting_another_agent_takes_the_request_off_the_screen(p):

@@ -3,7 +3,7 @@
 import pytest
 
 from agent_daw.testing import call, play
-from streams.events import Hit, Pressure, Release, Slide
+from streams.events import Hit, Pressure, Release, Slide, Tool
 
 LONG = "\n".join(f"line {n}" for n in range(30))
 
@@ -175,7 +175,7 @@ def test_a_result_is_whole_in_the_console_and_scrolls_on_the_lcd(player, bank, p
     p = player({op: LONG}, bank=bank)
     p.think("One.") if bank == 1 else None
     p.hit(pad)
-    assert (p.shown["result"], p.lcd) == (LONG, "line 0 line 1 line 2 line 3")
+    assert (p.shown["result"], p.lcd) == (LONG, "line 0 line 1 line 2 line 3…")
     p.turn(2)
     assert p.lcd.startswith("line 2 ")
     p.turn(99)
@@ -222,3 +222,39 @@ def test_a_result_with_control_characters_and_no_end_stays_text_on_the_lcd(playe
     assert "see console" in p.lcd
     p.turn(-9999)
     assert p.lcd.isprintable()
+
+
+def test_a_parameter_of_the_strip_starts_in_its_range_and_fits_its_tool(player):
+    dig = {"bank": 8, "pad": 9, "gateway": "lab", "operation": "dig"}
+    config = {
+        "servers": {"lab": {"command": "lab"}},
+        "touchStrip": {"defaultMapping": {"parameter": "depth", "min": 1, "max": 5}},
+        "pads": [{**dig, "argSources": {"depth": "fromTouchStrip"}}],
+    }
+    tool = Tool("dig", {"properties": {"depth": {"type": "integer"}}})
+    p = player(config=config, tools={"lab": [tool]}, bank=8)
+    p.hit(9)
+    p.play(Slide(50))
+    p.hit(9)
+    assert [call.args["depth"] for call in p.calls] == [1, 3]
+
+
+def test_the_lcd_follows_a_thought_from_its_strike_to_its_landing(p):
+    p.play(Slide(64))
+    p.push("play")
+    p.hit(1, "Alpha.")
+    assert p.lcd == "Alpha. Next beat: Record Thought"
+    p.push("stop")
+    assert p.lcd == "Alpha. Parked: Record Thought"
+    p.push("play")
+    assert p.lcd.startswith("Thought 1 recorded")
+    assert p.lcd.endswith("Alpha.")
+
+
+def test_the_lcd_names_the_bank_and_the_pad_to_strike_next(player):
+    p = player(stage=0)
+    assert p.lcd.startswith("Pad 2: Strike New Session")
+    p.hit(2)
+    assert "Pad 1: Strike Load Cipher" in p.lcd
+    p.bank(2)
+    assert p.frame.screen.title.startswith("[Stage 1] Hub")

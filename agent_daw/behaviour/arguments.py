@@ -102,7 +102,8 @@ def _value(strike: Strike, state: State, name: str, source: str, zone: int | Non
     if source == "fromVoice":
         return _spoken(strike, name)
     if source == "fromTouchStrip" and (name == "bpm" or name in state.levels):
-        return state.levels.get(name, state.bpm)
+        slid = state.levels.get(name, state.bpm)
+        return round(slid) if _schema(state, pad, name).get("type") == "integer" else slid
     if source in ("fromPressure", "fromTouchStrip"):
         values = levels(state, pad, name)
         level = state.strip if source == "fromTouchStrip" else strike.velocity

@@ -30,7 +30,8 @@ def bind(call: Call, journal: Journal) -> Call:
     text = str(args.get("thought"))
     if isinstance(call.args.get("revisesThought"), NumberOf) and text.startswith(UNNUMBERED):
         args["thought"] = mark(text.removeprefix(UNNUMBERED), "R", args["revisesThought"])
-    if call.operation in _TAKE_A_SESSION and "sessionId" not in args:
+    apart = call.target == "hub"  # A hub on a server of its own knows none of our sessions.
+    if call.operation in _TAKE_A_SESSION and "sessionId" not in args and not apart:
         if id := call.session and journal.session_id(call.session):
             args.pop("sessionTitle", None)
             args["sessionId"] = id

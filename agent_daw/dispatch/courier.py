@@ -33,15 +33,28 @@ class Courier:
 
     def post(self, call: Call) -> Observable[Call]:
         def subscribe(out: abc.ObserverBase[Call], _: object = None) -> abc.DisposableBase:
+            time, untold = self._loop.time, list[Call]()
+
+            def catch_up() -> None:
+                if untold:
+                    out.on_next(untold.pop())
+
             def tell(news: Call) -> None:
-                self._loop.time.run(lambda: out.on_next(news))
+                """Progress is told once the bytes have left, but before any gesture can miss it."""
+                if news.ended:
+                    return time.run(lambda: out.on_next(news))
+                if not untold:
+                    time.schedule_ahead(0, catch_up)
+                untold[:] = [news]
+                return None
 
             def withdraw() -> None:
+                untold.clear()
                 if task is not asyncio.current_task():
                     task.cancel()
 
             task = asyncio.create_task(self._deliver(call, tell))
-            out.on_next(call.at("held" if call.write else "sent"))
+            tell(call.at("held" if call.write else "sent"))
             return Disposable(withdraw)
 
         return rx.create(subscribe)

@@ -121,8 +121,13 @@ def _thought(call: Call, state: State) -> Call:
 
 
 def _exactly(call: Call) -> str:
-    shown = json.dumps(call.args, ensure_ascii=False, indent=1, default=str) if call.args else ""
-    return f"Call {call.operation} on {call.target}?\n{shown}".strip()
+    def shown(value: object) -> str:
+        return (
+            value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        )
+
+    lines = [f"{name}: {shown(value)}" for name, value in call.args.items()]
+    return "\n".join((f"Call {call.operation} on {call.target}?", *lines))
 
 
 def _irreversible(call: Call, state: State) -> str:

@@ -23,6 +23,8 @@ def press(button: Button, state: State, now: float) -> list[object]:
     action = (state.shift and mapping.shift_action) or mapping.action
     if action in ("select", "back") and (prompt := state.prompt):
         return _answer(state, prompt, action == "select", now)
+    if action == "select" and now - state.focus_ended < PROMPT_DELAY:
+        return []  # It was meant for a prompt that has just gone, not for what lay beneath.
     if action == "select":
         action = _context(state).push_action
     if action == "select" and (chosen := _choose(state)):

@@ -43,7 +43,11 @@ def on_call(state: State, call: Call) -> State:
         if call.live:
             return display.bring_up(state, call.key)
         return display.say(state, f"{call.label} needs your answer. Press Inbox.")
-    return sessions.on_issued(state, call) if own and call.phase == "waiting" else state
+    if call.phase != "waiting":
+        return state
+    if state.running and call.live and call.quantize != "immediate":
+        state = replace(state, showing="words")
+    return sessions.on_issued(state, call) if own else state
 
 
 def _marker(call: Call) -> str | None:

@@ -24,6 +24,15 @@ def set_tempo(state: State, bpm: float) -> State:
     return replace(state, bpm=round(max(clock.min_bpm, min(clock.max_bpm, bpm)), 2))
 
 
+def within_range(state: State) -> State:
+    """Give each of the strip's parameters a level that the strip could have set."""
+    levels = dict(state.levels)
+    for scale in map(state.settings.strip, (False, True)):
+        if (name := scale.parameter) != "bpm":
+            levels[name] = max(scale.min, min(scale.max, levels.get(name, scale.min)))
+    return replace(state, levels=levels)
+
+
 def read_count(state: State) -> int:
     """How many thoughts Read Last reads: back to the encoder's thought, or as many as before."""
     thoughts = shelves.shelf(state, "thoughts")

@@ -56,7 +56,10 @@ def turn_to(state: State, bank: int, peek: int | None = None) -> State:
     turned = replace(
         state, bank=bank, peek=peek, found=(), cursor=cursor, legend_until=legend, focus=focus
     )
-    return shelves.sort_sessions(turned) if (bank, peek) != (state.bank, state.peek) else turned
+    if (bank, peek) == (state.bank, state.peek):
+        return turned
+    turned = replace(turned, showing="words") if state.showing == "list" else turned
+    return shelves.sort_sessions(turned)
 
 
 def ask(state: State, prompt: Prompt) -> State:
@@ -84,4 +87,5 @@ def put_away(state: State) -> State:
     """Take the prompt off the screen, and return to the bank that the inbox came from."""
     if state.focus is None:
         return state
-    return replace(state, focus=None, scroll=0, bank=state.focus.bank or state.bank)
+    bank = state.focus.bank or state.bank
+    return replace(state, focus=None, focus_ended=state.now, scroll=0, bank=bank)

@@ -96,6 +96,8 @@ class State:
     behaviours: frozenset[str] = frozenset()
     faults: Mapping[str, str] = field(default_factory=dict)
     now: float = 0.0
+    edition: object = field(default=None, compare=False)
+    """A new object after each event but a tick, so what is drawn from the rest can be kept."""
 
     # The surface. `peek` is an earlier stage whose pads Bank 1 shows for the moment.
     stage: int = 0
@@ -149,6 +151,7 @@ class State:
     message: Result | None = None
     prompts: tuple[Prompt, ...] = ()
     focus: Focus | None = None
+    focus_ended: float = float("-inf")
 
     # Others. `agent` is the selected one, and `agent_mark` where the words stood then.
     links: Mapping[str, Link] = field(default_factory=dict)

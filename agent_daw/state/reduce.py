@@ -140,7 +140,7 @@ def _on_configure(state: State, new: Configure) -> State:
     state = replace(
         state, settings=new.settings, bound=new.bound, behaviours=new.behaviours, faults=new.faults
     )
-    return controls.set_tempo(_relaid(state), bpm)
+    return controls.set_tempo(controls.within_range(_relaid(state)), bpm)
 
 
 def _on_fault(state: State, fault: Fault) -> State:
@@ -172,7 +172,6 @@ def _on_resume(state: State, resume: Resume) -> State:
 
 
 _REDUCERS: dict[type, Callable[[State, Any], State]] = {
-    Tick: lambda state, tick: replace(state, tick=tick.n),
     Strike: _on_strike,
     Lift: _on_lift,
     Balk: _on_balk,
@@ -205,7 +204,7 @@ _REDUCERS: dict[type, Callable[[State, Any], State]] = {
 
 def reduce(state: State, event: object, now: float) -> State:
     """The state after `event`. It is the same object when the event changes nothing."""
+    if type(event) is Tick:
+        return replace(state, tick=event.n) if event.crosses(PULSE_TICKS) else state
     reducer = _REDUCERS.get(type(event))
-    if reducer is None or (isinstance(event, Tick) and not event.crosses(PULSE_TICKS)):
-        return state
-    return reducer(replace(state, now=now), event)
+    return reducer(replace(state, now=now, edition=object()), event) if reducer else state

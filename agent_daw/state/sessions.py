@@ -41,7 +41,7 @@ def _unlatch_writes(state: State) -> State:
 
 
 def is_current(state: State, call: Call) -> bool:
-    return state.session is not None and state.session.key == call.session
+    return call.session is not None and call.session == state.session_key
 
 
 def note_thoughts(state: State, records: Iterable[Mapping[str, Any]]) -> State:

@@ -10,6 +10,7 @@ from agent_daw.state.model import Item, State
 from agent_daw.view.frame import Line, Screen, Tone
 from agent_daw.view.guide import next_step
 from agent_daw.view.pads import Look
+from streams.events import Call, join_sentences
 
 LINE_SHOWN = 12
 """Characters of the current line's name that the LCD always has room for."""
@@ -18,7 +19,8 @@ LINE_SHOWN = 12
 def title(state: State) -> str:
     session = state.session
     name = "No session" if session is None else session.title or "New session"
-    return f"[Stage {state.stage}] {name}"
+    bank = "" if state.bank == 1 else f"{state.settings.banks[state.bank]} · "
+    return f"[Stage {state.stage}] {bank}{name}"
 
 
 def counts(state: State, width: int = 200) -> str:
@@ -58,7 +60,8 @@ def body(state: State) -> tuple[Line, ...]:
     if state.showing == "message" and state.message:
         return _scrolled(state, "error" if state.message.error else "good")
     if state.showing == "result" and state.result.text:
-        return _scrolled(state, "error" if state.result.error else "plain")
+        lines = _scrolled(state, "error" if state.result.error else "plain")
+        return (*lines, *_under_result(state))[:ROWS]
     if state.showing == "value":
         return (Line(f"Value: {state.dial}", "cursor"),)
     if state.showing == "list" and (items := shelves.walked(state)):
@@ -70,9 +73,24 @@ def _scrolled(state: State, tone: Tone, rows: int = ROWS) -> tuple[Line, ...]:
     lines = display.scrollable(state)
     top = min(state.scroll, display.last_scroll(state))
     shown = [Line(text, tone) for text in lines[top : top + rows]]
-    if state.focus and top + rows < len(lines):
+    if top + rows < len(lines):
         shown[-1] = Line(shown[-1].text[: COLUMNS - 1] + "…", tone)
     return tuple(shown)
+
+
+def _under_result(state: State) -> list[Line]:
+    """What fills the rows that a short result leaves: the thought just kept, or the next step."""
+    last = state.last_write
+    if last and last.operation == "thought" and last.text == state.result.text:
+        return [Line(text, "dim") for text in wrap(last.args["thought"][: ROWS * COLUMNS])]
+    return _guide(state) if state.bank == 1 and state.stage < 2 and not state.result.error else []
+
+
+def _guide(state: State) -> list[Line]:
+    """A controller's pads have no labels, so the step names its pad by number."""
+    step = next_step(state)
+    text = f"Pad {step.pad}: {step.text}" if step.pad else step.text
+    return [Line(text, "dim") for text in wrap(text)[:ROWS]]
 
 
 def item_title(item: Item) -> str:
@@ -101,10 +119,20 @@ def _words(state: State) -> tuple[Line, ...]:
         opening = [Line(text, "words") for text in wrap(buffer.picked[0].text[:-tail])][:2]
         count = sum(not sentence.runs_on for sentence in buffer.picked)
         return (Line(f"{count} picked; turn for more", "dim"), *opening, *lines[2:][-1:])
-    if listening := [call for call in state.calls.values() if call.phase == "listening"]:
-        lines.append(
-            Line(clip(listening[0].detail or f"Listening: {listening[0].label}"), "cursor")
-        )
-    return tuple(
-        lines[-ROWS:] or [Line(text, "dim") for text in wrap(next_step(state).text)[:ROWS]]
-    )
+    for call in reversed(list(state.calls.values())):
+        if waits := _waits(state, call):
+            taken = wrap(join_sentences(call.words)[:-tail])[: ROWS - 1]
+            lines = lines or [Line(text, "dim") for text in taken]
+            return (*lines[1 - ROWS :], Line(clip(waits), "cursor"))
+    return tuple(lines[-ROWS:] or _guide(state))
+
+
+def _waits(state: State, call: Call) -> str:
+    """What a call is waiting for, if that is worth a line."""
+    if call.phase == "listening":
+        return call.detail or f"Listening: {call.label}"
+    if call.phase == "waiting":
+        return f"{f'Next {call.quantize}' if state.running else 'Parked'}: {call.label}"
+    link = state.links.get(call.target)
+    away = call.phase == "held" and link is not None and link.status != "up"
+    return f"Waiting for {call.target}" if away else ""
