@@ -44,7 +44,7 @@ from agent_daw.sinks.controller import Controller, MidiSetup
 from agent_daw.takes.keeper import Keeper
 from agent_daw.view.pads import looks
 from agent_daw.view.screen import screen
-from agent_daw.view.snapshot import snapshot
+from agent_daw.view.snapshot import snapshot, visible
 from streams.clock import LEAD
 from streams.events import Answer, Call, Gesture, Plugged, Say, Target
 
@@ -197,7 +197,8 @@ class Bridge:
             play=play,
             hear=self._instrument.hear,
             snapshot=lambda: {**snapshot(self._loop.state), "flight": self._flight.shown},
-            changes=rx.merge(self._loop.settled(), self._flight.changes),
+            changes=rx.merge(self._loop.watch(visible), self._flight.changes),
+            lull=self._loop.time.lull,
             routes=flight_routes.routes(self._flight),
             picture=picture,
             agent_routes=[

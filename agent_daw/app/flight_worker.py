@@ -15,6 +15,8 @@ from typing import Any
 from streams.events import Refused
 
 MAX_WAITING = 200
+_LEAN = {"MALLOC_MMAP_THRESHOLD_": "131072"}
+"""Has glibc give back what unpacking the detectors' weights needed. Other systems ignore it."""
 
 
 class Worker:
@@ -51,7 +53,7 @@ class Worker:
                 [sys.executable, "-P", "-m", "agent_daw.flight.worker", str(self._folder)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                env={**_LEAN, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             )
         assert self._process.stdin and self._process.stdout
         with suppress(OSError):
