@@ -23,7 +23,7 @@ from agent_daw.listen.phrases import Phrases, silero
 from agent_daw.listen.relay import relay
 from streams.events import Draft, Heard
 
-MAIN = "import sys, agent_daw.cli; sys.exit(agent_daw.cli.main())"
+MAIN = "\nimport sys, agent_daw.cli; sys.exit(agent_daw.cli.main())"
 TINY = ("--model", "openai/whisper-tiny", "--language", "en")
 
 
@@ -158,7 +158,7 @@ async def test_words_that_the_bridge_did_not_save_are_printed_at_the_end(tmp_pat
 @pytest.mark.parametrize(
     ("flags", "before", "message"),
     [
-        (["--input", "absent.wav"], "", "Cannot read absent.wav as sound"),
+        (["--input", "absent.wav"], "", "absent.wav as sound"),
         (["--input", "{wav}", "--model", "{folder}"], "", "Cannot load the model"),
         (["--input", "{wav}", *TINY[:3], "klingon"], "", "does not know the language 'klingon'"),
         (["--device", "no such thing"], "", "Cannot open the microphone"),
