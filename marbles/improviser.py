@@ -283,6 +283,11 @@ class Improviser:
         self.server.arrived.clear()
 
     def judge_surfaces(self):
+        """The device follows the state within a few milliseconds."""
+        for _ in range(40):
+            if self.frame == self.p.frame:
+                break
+            self.p.wait(0.001)
         shown, frame = self.p.shown, self.frame
         json.dumps(shown, allow_nan=False, ensure_ascii=False).encode()
         assert [pad["lit"] for pad in shown["pads"]] == list(frame.pads)

@@ -7,7 +7,7 @@ from agent_daw.testing import marbles
 from agent_daw.testing.virtual import VirtualTimer
 from streams.clock import clock
 from streams.events import Stopped, Tick, Transport
-from streams.timebase import Timebase
+from streams.timebase import YIELD, Timebase
 
 TICK = 1 / 48
 
@@ -136,3 +136,20 @@ def test_a_step_that_raises_does_not_end_its_turn():
     time = Timebase(VirtualTimer(), faults.append)
     time.run(lambda: (time.run(lambda: 1 / 0), time.run(lambda: done.append(True))))
     assert (done, [type(fault) for fault in faults]) == ([True], [ZeroDivisionError])
+
+
+def test_a_tick_that_is_due_goes_ahead_of_other_work():
+    m = Metronome()
+    m.set(120)
+    m.timer.stall(TICK)
+    m.time.run(lambda: m.heard.append((m.timer.time(), "work")))
+    m.timer.run_until(1.5 * TICK)
+    assert [getattr(what, "n", what) for _, what in m.heard] == [0, 1, "work"]
+
+
+@pytest.mark.parametrize(("now", "then"), [(0.001, 0.001), (TICK - 0.004, TICK)])
+def test_a_lull_is_clear_of_the_next_tick(now, then):
+    m = Metronome()
+    m.set(120)
+    m.timer.run_until(now)
+    assert now + m.time.lull() == pytest.approx(then + YIELD)

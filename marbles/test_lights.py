@@ -6,6 +6,7 @@ from agent_daw.app.paint import paint
 from agent_daw.settings.colors import PALETTE, color_of
 from marbles.band import workspace
 from streams.events import THOUGHTBOX, Link, Plugged, Refused, Signal, Unknown
+from streams.timebase import YIELD
 
 OFF, WHITE = (0, 0, 0), (127, 127, 127)
 
@@ -61,7 +62,8 @@ def test_a_flash_blinks_three_times_and_the_pad_is_itself_again(player):
     p.hit(4)
     p.wait(5)
     green, own = PALETTE["green"], color_of("teal dim")
-    assert changes[3:] == [
+    assert changes[0] == (0, WHITE), "a strike lights at once; whole frames give way to its call"
+    assert [(round(at - YIELD, 3), color) for at, color in changes[2:]] == [
         *((round(0.2 + n / 10, 3), OFF if n % 2 else green) for n in range(6)),
         (0.8, own),
     ]
@@ -74,7 +76,7 @@ def test_a_pulse_is_brightest_on_each_beat(player, bpm):
     p.press("play")
     changes = painted(p, 1)
     p.wait(3.5 * 60 / bpm)
-    peaks = [at - 0.33 for at, color in changes if color == PALETTE["gold"]]
+    peaks = [at - 0.33 - YIELD for at, color in changes if color == PALETTE["gold"]]
     assert peaks == pytest.approx([n * 60 / bpm for n in range(4)], abs=0.001)
 
 

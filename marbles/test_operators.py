@@ -4,6 +4,7 @@ import pytest
 import reactivex as rx
 
 from agent_daw.testing import marbles
+from operators.between_ticks import between_ticks
 from operators.chord_window import chord_window
 from operators.confirm import confirm
 from operators.fill_words import fill_words
@@ -47,6 +48,7 @@ OPERATORS = {
     "quantize": lambda clock: quantize(clock),
     "take_words": lambda clock: take_words(NEVER),
     "wake_at": lambda clock: wake_at(),
+    "between_ticks": lambda clock: between_ticks(lambda: 0.25),
 }
 
 
@@ -558,4 +560,14 @@ def test_wake_at_rings_only_the_latest_time():
         """,
         lambda times: times.pipe(wake_at()),
         {"4": 0.5, "6": 0.75, "9": 1.125, "n": float("inf")},
+    )
+
+
+def test_between_ticks_keeps_only_the_newest_until_the_lull():
+    marbles(
+        """
+        values  -ab----c----
+        out     ---b-----c--
+        """,
+        lambda values: values.pipe(between_ticks(lambda: 0.25)),
     )

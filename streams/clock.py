@@ -30,9 +30,9 @@ def clock(transport: Observable[Transport], time: Timebase, lead: float = 0) -> 
         running, origin, period, upcoming = False, 0.0, 1.0, 0
 
         def wait() -> None:
-            alarm.disposable = time.schedule_absolute(origin + upcoming * period - lead, wake)
+            alarm.disposable = time.schedule_ahead(origin + upcoming * period - lead, wake)
 
-        def wake(*_: object) -> None:
+        def wake() -> None:
             nonlocal upcoming
             due = origin + upcoming * period
             while lead and now() < due:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
@@ -10,6 +11,9 @@ from typing import Any, Protocol
 from reactivex import Subject, abc, typing
 from reactivex.disposable import CompositeDisposable, Disposable, SingleAssignmentDisposable
 from reactivex.scheduler.periodicscheduler import PeriodicScheduler
+
+YIELD = 0.003
+"""Seconds for which work that can wait gives way to a leaving call, or a coming tick."""
 
 _ZERO = datetime.fromtimestamp(0, UTC)
 
@@ -42,12 +46,18 @@ class Timebase(PeriodicScheduler):
         self._on_fault = on_fault
         self._added: list[Callable[[], object]] = []
         self._busy = False
+        self._ahead: dict[Callable[[], None], float] = {}
 
     def run(self, step: Callable[[], object]) -> None:
         """Add a step to this turn, or play a whole turn if none is under way."""
-        self._added.append(step)
         if self._busy:
+            self._added.append(step)
             return
+        for ring, when in self._ahead.items():
+            if when <= self.timer.time():
+                ring()
+                break
+        self._added.append(step)
         self._busy, self.turn_began = True, self.timer.time()
         queue: deque[Callable[[], object]] = deque()
         try:
@@ -55,16 +65,36 @@ class Timebase(PeriodicScheduler):
                 while self._added or queue:
                     queue.extendleft(reversed(self._added))
                     self._added.clear()
-                    self._guard(queue.popleft())
-                self._guard(lambda: self.settled.on_next(None))
+                    try:
+                        queue.popleft()()
+                    except Exception as error:
+                        self._on_fault(error)
+                try:
+                    self.settled.on_next(None)
+                except Exception as error:
+                    self._on_fault(error)
         finally:
             self._busy = False
 
-    def _guard(self, step: Callable[[], object]) -> None:
-        try:
-            step()
-        except Exception as error:
-            self._on_fault(error)
+    def schedule_ahead(self, when: float, step: Callable[[], object]) -> abc.DisposableBase:
+        """Set an alarm that, once it is due, goes ahead of every turn that has not begun."""
+
+        def cancel() -> None:
+            self._ahead.pop(ring, None)
+            alarm.cancel()
+
+        def ring() -> None:
+            cancel()
+            self.run(step)
+
+        self._ahead[ring] = when
+        alarm = self.timer.call_at(when, ring)
+        return Disposable(cancel)
+
+    def lull(self) -> float:
+        """Seconds until work that can wait will delay neither a call that leaves now nor a tick."""
+        until_tick = min(self._ahead.values(), default=math.inf) - self.timer.time()
+        return max(0.0, until_tick) + YIELD if until_tick < 2 * YIELD else YIELD
 
     @property
     def now(self) -> datetime:

@@ -17,7 +17,7 @@ from agent_daw.journal.writer import Journal
 from agent_daw.pads.built_in import BUILT_IN
 from agent_daw.pads.resolve import resolve
 from agent_daw.state.events import Act, Cue, Played
-from agent_daw.state.loop import Loop
+from agent_daw.state.loop import ENDED, Loop
 from agent_daw.takes.pads import take
 from agent_daw.takes.player import grace_of, play_takes
 from agent_daw.takes.recorder import record_takes
@@ -43,11 +43,11 @@ def wire(
     lead: float,
 ) -> Observable[Any]:
     """Everything that happens, on its way into `loop`. Subscribe with the loop's timebase."""
-    transport = loop.watch(lambda state: Transport(state.running, state.bpm))
+    transport = loop.watch(lambda state: (state.running, state.bpm)).starmap(Transport)
     ticks = rx.merge(loop.on(Tick), loop.on(Stopped))
     words = loop.watch(lambda state: state.buffer)
     holds = loop.watch(lambda state: state.held).map(lambda held: {h.id for h in held.values()})
-    ended = loop.on(Call).filter(lambda call: call.ended).share()
+    ended = loop.on(Call, ENDED)
 
     intents = rx.merge(
         rx.merge(gestures.pipe(one_hit()), loop.on(Played)).pipe(resolve(loop)),

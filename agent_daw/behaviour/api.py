@@ -42,7 +42,8 @@ class Streams:
     """The instrument, as a behaviour hears it.
 
     `hits`, `releases` and `pressure` are those of its own pads, and `results` its own calls as
-    they end. `state` begins with the present state, which `now()` also gives.
+    they end. `state` begins with the present state, which `now()` also gives, and `watch`
+    follows one part of it.
     """
 
     hits: Observable[Strike]
@@ -58,6 +59,7 @@ class Streams:
     all_results: Observable[Call]
     events: Observable[Signal]
     state: Observable[State]
+    watch: Callable[[Callable[[State], Any]], Observable[Any]]
     now: Callable[[], State]
 
     @property

@@ -19,7 +19,7 @@ from agent_daw.behaviour.intents import check
 from agent_daw.settings.colors import color_of
 from agent_daw.settings.layout import place_of
 from agent_daw.state.events import Fault, Fire, Lift, Light, Played, Press, Select, Strike
-from agent_daw.state.loop import Loop
+from agent_daw.state.loop import ENDED, Loop
 from operators.base import Run, operator
 from streams.events import (
     BAR,
@@ -42,6 +42,7 @@ MAX_INTENTS = 500
 """Intents in one second, past which a player's behaviour is taken to be feeding on itself."""
 
 T = TypeVar("T")
+Touch = TypeVar("Touch", bound=Strike | Lift | Press)
 
 
 def perform(
@@ -163,27 +164,30 @@ def _streams(behaviour: Behaviour, loop: Loop) -> Streams:
     name = behaviour.name
     beside = {place_of(pad) for pad in behaviour.alongside}
 
-    def mine(event: Strike | Lift | Press) -> bool:
-        return event.hold.mapping.behaviour == name or event.hold.place in beside
-
     def of(kind: type[T], keep: Callable[[T], bool] | None = None) -> Observable[T]:
         return _guarded(loop.on(kind), keep)
 
+    def own(kind: type[Touch]) -> Observable[Touch]:
+        if not beside:
+            return _guarded(loop.on(kind, name))
+        return of(kind, lambda e: e.hold.mapping.behaviour == name or e.hold.place in beside)
+
     on_beat = of(Tick, lambda tick: tick.crosses(PPQN))
     return Streams(
-        hits=of(Strike, mine),
-        releases=of(Lift, mine),
-        pressure=of(Press, mine),
+        hits=own(Strike),
+        releases=own(Lift),
+        pressure=own(Press),
         encoder=of(Turn),
         strip=of(Slide),
         voice=of(Utterance),
         clock=rx.merge(of(Tick), of(Stopped)),
         ticks=of(Tick),
         beats=on_beat.map(lambda t: Beat(t.n // BAR + 1, t.n % BAR // PPQN + 1)),
-        results=of(Call, lambda call: call.source == name and call.ended),
-        all_results=of(Call, lambda call: call.ended and not call.quiet),
+        results=_guarded(loop.on(Call, name)),
+        all_results=_guarded(loop.on(Call, ENDED), lambda call: not call.quiet),
         events=of(Signal),
-        state=_guarded(loop.states),
+        state=loop.watch(lambda state: state),
+        watch=loop.watch,
         now=lambda: loop.state,
     )
 

@@ -28,6 +28,8 @@ class Desk:
     """Fires when the snapshot may have changed."""
     picture: Callable[[], Awaitable[bytes]]
     """The LCD as a PNG."""
+    lull: Callable[[], float] = lambda: 0
+    """Seconds until a snapshot will be in the way of neither a call nor a tick."""
     routes: Sequence[web.RouteDef] = ()
     """More routes that need the player's token."""
     agent_routes: Sequence[web.RouteDef] = ()

@@ -33,7 +33,7 @@ async def serve(desk: Desk, port: int) -> AsyncIterator[int]:
 
     A handler is cancelled when its client goes away.
     """
-    feed = Feed(desk.snapshot)
+    feed = Feed(desk.snapshot, desk.lull)
     runner = web.AppRunner(
         _application(desk, feed),
         access_log=None,
@@ -75,10 +75,11 @@ def _application(desk: Desk, feed: Feed) -> web.Application:
     async def play(request: web.Request) -> web.Response:
         gestures = read_gestures(read_json(read_text(await request.read(), request.charset)))
         desk.play(gestures)
+        await asyncio.sleep(0)  # A call that a gesture has made leaves ahead of this receipt.
         return web.json_response({"played": len(gestures)})
 
     async def state(_: web.Request) -> web.Response:
-        return web.json_response(desk.snapshot())
+        return web.Response(body=feed.encoded(), content_type="application/json")
 
     async def picture(_: web.Request) -> web.Response:
         return web.Response(body=await desk.picture(), content_type="image/png")

@@ -47,14 +47,14 @@ def refresh(s: Streams) -> Observable[Call]:
     """Read again whatever may have changed, never with two of the same read in flight."""
 
     def changes(part: Callable[[State], object]) -> Observable[State]:
-        return s.state.pipe(ops.distinct_until_changed(part))
+        return s.watch(part).map(lambda _: s.now())
 
     def poll(n: int) -> Iterable[str]:
         return _on_show(s.now()) - (set() if n % SLOW_POLLS == SLOW_POLLS - 1 else _SLOW)
 
     stale: Observable[str] = rx.merge(
         changes(lambda state: state.links).pipe(ops.map(lambda _: set(_READS))),
-        changes(lambda state: (state.bank, state.surface(1))).pipe(ops.map(_on_show)),
+        changes(lambda state: (state.bank, state.stage, state.peek)).pipe(ops.map(_on_show)),
         changes(lambda state: state.session_key).map(_unread),
         changes(lambda state: state.cursor).pipe(ops.map(_paged)),
         s.events.map(lambda signal: _after_signal(s.now(), signal)),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
@@ -121,21 +123,28 @@ class Play(Section):
             given["argSources"] = {**sources, **listed}
         return given
 
-    @property
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """A copy works its cached properties out anew."""
+        copy = super().model_copy(update=update, deep=deep)
+        for name in vars(copy).keys() - type(self).model_fields.keys():
+            del vars(copy)[name]
+        return copy
+
+    @cached_property
     def target(self) -> str:
         return THOUGHTBOX if self.gateway in GATEWAYS else self.gateway or ""
 
-    @property
+    @cached_property
     def behaviour(self) -> str:
         """The name of the behaviour that plays this pad."""
         return self.operation if self.gateway is None else self.temporal
 
-    @property
+    @cached_property
     def call(self) -> str:
         """The operation's full name, such as `session.list`."""
         return f"{self.operation}.{self.sub_operation}" if self.sub_operation else self.operation
 
-    @property
+    @cached_property
     def sources(self) -> dict[str, Source]:
         if self.target != THOUGHTBOX:
             return self.arg_sources
@@ -159,7 +168,7 @@ class Pad(Play):
                 raise FaultAt("Shift cannot move a pad. Remove this", "shiftAction", name)
         return self
 
-    @property
+    @cached_property
     def stage(self) -> int:
         """The stage from which the pad plays. In Bank 1 it also chooses the surface."""
         return (2 if self.bank == 1 else 0) if self.minimum_stage is None else self.minimum_stage

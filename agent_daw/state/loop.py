@@ -4,19 +4,32 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import reactivex as rx
 from reactivex import Observable, Subject, abc
 from reactivex import operators as ops
-from reactivex.subject import BehaviorSubject
+from reactivex.disposable import Disposable
 
+from agent_daw.state.events import Lift, Press, Strike
 from agent_daw.state.model import State
 from agent_daw.state.reduce import reduce
 from streams.events import Call
 from streams.timebase import Timebase
 
 T = TypeVar("T")
+
+ENDED = ("ended",)
+"""The topic of the calls that have ended."""
+
+
+@dataclass(eq=False, slots=True)
+class _Watcher:
+    part: Callable[[State], Any]
+    seen: Any
+    out: abc.ObserverBase[Any]
 
 
 class Loop:
@@ -25,11 +38,11 @@ class Loop:
     def __init__(self, state: State, time: Timebase, on_fault: Callable[[Exception], None]) -> None:
         self.time = time
         self.state = state
-        self.states = BehaviorSubject(state)
         self._on_fault = on_fault
         self._events: Subject[object] = Subject()
         self._calls: deque[Call] = deque()
-        self._kinds: dict[type, Subject[Any]] = defaultdict(Subject)
+        self._topics: dict[object, Subject[Any]] = defaultdict(Subject)
+        self._watchers: tuple[_Watcher, ...] = ()
         seed: tuple[object, State] = (None, state)
         self._events.pipe(ops.scan(self._fold, seed)).subscribe(self._offer)
 
@@ -38,41 +51,50 @@ class Loop:
 
         Calls keep the order in which they were put, so no phase overtakes an earlier one.
         """
-        if isinstance(event, Call):
+        if type(event) is Call:
             self._calls.append(event)
             self.time.run(self._next_call)
         else:
-            self.time.run(lambda: self._events.on_next(event))
+            self.time.run(partial(self._events.on_next, event))
 
     def _next_call(self) -> None:
         self._events.on_next(self._calls.popleft())
 
-    def on(self, kind: type[T]) -> Observable[T]:
-        """The events of one kind."""
-        return self._kinds[kind]
+    def on(self, kind: type[T], topic: object = None) -> Observable[T]:
+        """The events of one kind, or only some, so that the rest cost their listener nothing.
+
+        A topic is a behaviour's name, for its pads' gestures and its ended calls, or `ENDED`.
+        """
+        return self._topics[kind if topic is None else (kind, topic)]
 
     def watch(self, part: Callable[[State], T]) -> Observable[T]:
         """A part of the state: as it is now, and whenever it changes."""
 
         def subscribe(out: abc.ObserverBase[T], _: object = None) -> abc.DisposableBase:
-            last: list[T] = []
+            def leave() -> None:
+                self._watchers = tuple(other for other in self._watchers if other is not watcher)
 
-            def look(state: State) -> None:
-                value = part(state)
-                if not last or (value is not last[0] and value != last[0]):
-                    last[:] = [value]
-                    out.on_next(value)
-
-            return self.states.subscribe(look)
+            watcher = _Watcher(part, part(self.state), out)
+            self._watchers += (watcher,)
+            out.on_next(watcher.seen)
+            return Disposable(leave)
 
         return rx.create(subscribe)
 
     def settled(self) -> Observable[State]:
         """The state at the end of each turn that changed it."""
-        return self.time.settled.pipe(
-            ops.map(lambda _: self.state),
-            ops.distinct_until_changed(comparer=lambda a, b: a is b),
-        )
+
+        def subscribe(out: abc.ObserverBase[State], _: object = None) -> abc.DisposableBase:
+            seen = None
+
+            def look(_: None) -> None:
+                nonlocal seen
+                if seen is not self.state:
+                    out.on_next(seen := self.state)
+
+            return self.time.settled.subscribe(look)
+
+        return rx.create(subscribe)
 
     def _fold(self, moment: tuple[object, State], event: object) -> tuple[object, State]:
         try:
@@ -85,6 +107,25 @@ class Loop:
         event, state = moment
         if state is not self.state:
             self.state = state
-            self.states.on_next(state)
-        if listeners := self._kinds.get(type(event)):
-            listeners.on_next(event)
+            self._tell_watchers(state)
+        kind = type(event)
+        topics: tuple[object, ...] = (kind,)
+        if isinstance(event, (Strike, Lift, Press)):
+            topics = (kind, (kind, event.hold.mapping.behaviour))
+        elif isinstance(event, Call) and event.ended:
+            topics = ((kind, ENDED), kind, (kind, event.source))
+        for topic in topics:
+            if listeners := self._topics.get(topic):
+                listeners.on_next(event)
+
+    def _tell_watchers(self, state: State) -> None:
+        """What a watcher raises comes back to it as an error, and never keeps the rest waiting."""
+        for watcher in self._watchers:
+            try:
+                value = watcher.part(state)
+                if value is not watcher.seen:
+                    changed, watcher.seen = type(value) is State or value != watcher.seen, value
+                    if changed:
+                        watcher.out.on_next(value)
+            except Exception as error:
+                watcher.out.on_error(error)

@@ -7,7 +7,7 @@ from typing import Any
 
 from agent_daw.settings.layout import Slot
 from agent_daw.state.model import Item, State
-from streams.events import replace
+from streams.events import PADS, Place, replace
 
 ACTIVE = ("open", "in-progress")
 _UNSEATED = ("sessions", "thoughts")
@@ -93,6 +93,14 @@ def item_on(state: State, slot: Slot) -> Item | None:
         return items[at] if at < len(items) else None
     held = state.slots.get(slot.shelf or "", ())[slot.index : slot.index + 1]
     return next((item for item in items if item.id in held), None)
+
+
+def places_of(state: State, name: str, id: str) -> list[Place]:
+    """The dynamic pads on show that hold an item."""
+    held = state.slots.get(name, ())
+    index = held.index(id) if id in held else None
+    slots = ((place, state.layout.slots.get(place)) for place in map(state.place, PADS))
+    return [place for place, slot in slots if slot and (slot.shelf, slot.index) == (name, index)]
 
 
 def pick(state: State, name: str) -> Item | None:

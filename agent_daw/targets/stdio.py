@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import shutil
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import anyio
-from anyio.abc import ByteReceiveStream, Process
+from anyio.abc import AsyncResource, ByteReceiveStream, Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 from mcp.client.stdio import get_default_environment
 from mcp.os.posix.utilities import terminate_posix_process_tree
@@ -29,6 +29,16 @@ GRACE = 1.0
 PIPE_ERRORS = (anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.EndOfStream, OSError)
 
 
+class _Outgoing(AsyncResource):
+    """The SDK's write stream, straight to the pipe with no task in between."""
+
+    def __init__(self, send: Callable[[SessionMessage], Awaitable[None]]) -> None:
+        self.send = send
+
+    async def aclose(self) -> None:
+        """The pipe closes with its process."""
+
+
 @asynccontextmanager
 async def stdio_transport(
     server: Stdio, max_bytes: int, ended: Callable[[str], None]
@@ -40,7 +50,6 @@ async def stdio_transport(
         [command, *server.args], env=env, cwd=server.cwd, start_new_session=True
     )
     deliver, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](0)
-    outgoing, collect = anyio.create_memory_object_stream[SessionMessage](0)
     complaint, called, owed = b"", False, 0
 
     async def read() -> None:
@@ -71,15 +80,14 @@ async def stdio_transport(
                 last = [] if called else complaint.decode(errors="replace").strip().splitlines()
                 ended(f"exited: {last[-1]}" if last else "exited")
 
-    async def write() -> None:
+    async def write(item: SessionMessage) -> None:
         nonlocal called, owed
         assert process.stdin
-        with collect, suppress(*PIPE_ERRORS):
-            async for item in collect:
-                if isinstance(item.message, JSONRPCRequest):
-                    called, owed = called or item.message.method == "tools/call", owed + 1
-                text = item.message.model_dump_json(by_alias=True, exclude_unset=True)
-                await process.stdin.send(text.encode() + b"\n")
+        if isinstance(item.message, JSONRPCRequest):
+            called, owed = called or item.message.method == "tools/call", owed + 1
+        text = item.message.model_dump_json(by_alias=True, exclude_unset=True)
+        with suppress(*PIPE_ERRORS):  # The reader hears of it, and ends every call.
+            await process.stdin.send(text.encode() + b"\n")
 
     async def listen() -> None:
         nonlocal complaint
@@ -91,10 +99,10 @@ async def stdio_transport(
 
     try:
         async with anyio.create_task_group() as tasks:
-            for job in (read, write, listen):
+            for job in (read, listen):
                 tasks.start_soon(job)
-            with incoming, outgoing:
-                yield incoming, outgoing
+            with incoming:
+                yield incoming, _Outgoing(write)
             tasks.cancel_scope.cancel()
     finally:
         with anyio.CancelScope(shield=True):

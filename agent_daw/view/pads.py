@@ -59,6 +59,12 @@ def looks(state: State) -> list[Look]:
     return [_look(state, place, calls.get(place), place in down) for place in places]
 
 
+def look_at(state: State, place: Place) -> Look:
+    """One pad, for when the others can wait."""
+    call = next((call for call in state.calls.values() if call.place == place), None)
+    return _look(state, place, call, any(hold.place == place for hold in state.held.values()))
+
+
 def _level(look: Look, pad: int) -> Look:
     shown = Face(look.face.mapping, f"{look.face.label} {pad * 8 - 1}", None, look.face.reason)
     color = scaled(look.color, 0.1 + 0.9 * pad / 16)

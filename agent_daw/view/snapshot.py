@@ -26,6 +26,11 @@ CALLS_SHOWN = 100
 _rolls = remembering(takes.rolls)
 
 
+def visible(state: State) -> object:
+    """Changes when the page has to. It animates by itself, so of time it needs only the beat."""
+    return state.edition, state.tick // PPQN, state.tick % PPQN < PPQN // 4
+
+
 def snapshot(state: State) -> dict[str, Any]:
     pads = looks(state)
     screen = lcd.screen(state, pads)

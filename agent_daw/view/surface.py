@@ -7,15 +7,15 @@ from collections.abc import Sequence
 
 from agent_daw.state import agents, strip
 from agent_daw.state.model import PROMPT_DELAY, State
-from agent_daw.view.frame import Frame, Lamp
+from agent_daw.view.frame import Frame, Lamp, Screen
 from agent_daw.view.pads import BLINK_SECONDS, PULSE_STEPS, Look, lit
 from agent_daw.view.screen import screen
 from streams.events import BAR, PPQN
 
 
-def frame(state: State, pads: Sequence[Look]) -> Frame:
+def frame(state: State, pads: Sequence[Look], lcd: Screen | None = None) -> Frame:
     colors = tuple(lit(state, look) for look in pads)
-    return Frame(colors, lamps(state), strip_position(state) / 127, screen(state, pads))
+    return Frame(colors, lamps(state), strip_position(state) / 127, lcd or screen(state, pads))
 
 
 def strip_position(state: State) -> int:

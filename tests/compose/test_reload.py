@@ -164,8 +164,8 @@ def test_after_500_reloads_all_is_flat_and_one_hit_sends_one_call(home):
             rig.instrument.configure(sources.settings(), sources.read_behaviours()[0])
             rig.wait(0.1)
         gc.collect()
-        listeners = [rig.loop.states, *rig.loop._kinds.values()]
-        counts = sum(len(each.observers) for each in listeners), len(sys.modules), len(sys.path)
+        listeners = [rig.loop._watchers, *(t.observers for t in rig.loop._topics.values())]
+        counts = sum(map(len, listeners)), len(sys.modules), len(sys.path)
         return counts, len(gc.get_objects())
 
     counts, objects = reload(20)
