@@ -32,7 +32,8 @@ async def watch(flight: FlightTarget) -> None:
     branches = loop.on(Signal).filter(lambda signal: signal.type == "branch_created")
 
     def branched(signal: Signal) -> None:
-        aio.call_soon(_note_branch, flight, signal)  # Its first thought may be the next signal.
+        """Its first thought, which says what it is about, may be reported a moment later."""
+        aio.call_later(PAUSE, _note_branch, flight, flight.flights().current, signal)
 
     if flight.journal.execute("SELECT 1 FROM entries LIMIT 1").fetchone():
         flight.stirred.set()
@@ -62,7 +63,7 @@ async def watch(flight: FlightTarget) -> None:
                     logger.error("The Phoenix state was not saved. {}", told)
 
 
-def _note_branch(flight: FlightTarget, signal: Signal) -> None:
+def _note_branch(flight: FlightTarget, number: int, signal: Signal) -> None:
     """A branch that someone else opens in the player's session is a path taken."""
     state, branch = flight.loop.state, signal.payload.get("branchId")
     session = state.session
@@ -75,5 +76,4 @@ def _note_branch(flight: FlightTarget, signal: Signal) -> None:
         return
     text = parse_marker(thoughts[0].title).text if thoughts else str(branch)
     with suppress(Refused):
-        number = flight.flights().current
         flight.act("branch", flight=number, session=session.key, branch=branch, text=text[:2000])

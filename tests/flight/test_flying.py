@@ -273,7 +273,9 @@ async def test_an_agent_sees_the_picture_and_can_shape_it_but_never_publish(brid
     drawn = picture(bridge)
     assert (drawn["themes"][0]["text"], drawn["themes"][0]["source"]) == ("Premises", "agent")
     assert [item["source"] for item in drawn["implement_now"][:3]] == ["pad", "agent", "agent"]
-    branch = drawn["paths_taken"][0]
+    (branch,) = eventually(
+        lambda: [item for item in picture(bridge)["paths_taken"] if item["source"] != "guess"]
+    )
     assert (branch["text"], branch["source"]) == ("Compare the two leases.", "agent")
     result = command(bridge, "Land it.")["result"]
     assert problems(bridge.folder) == [TASK[:-1]]
