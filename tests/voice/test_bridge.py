@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.bridge import COMMAND
+from tests.bridge import COMMAND, eventually
 from tests.voice.playback import SAMPLES
 
 unix = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets and modes")
@@ -44,7 +44,7 @@ def test_a_sample_is_journalled_while_its_pipe_is_open(start_bridge, shared, nam
     expected = json.loads((shared / "voice/expected.json").read_bytes())[name]
     bridge = start_bridge(*(("--voice-format", voice_format) if voice_format else ()))
     bridge.pipe((shared / "voice" / name).read_bytes())
-    hears(bridge, " ".join(expected))
+    eventually(lambda: said(bridge) == expected)
     assert bridge.stop() == 0
     assert said(bridge) == expected
 
