@@ -39,7 +39,7 @@ class Player:
         self.connected()
 
     def connected(self):
-        return self.until(lambda s: s["links"] and all(k["status"] == "up" for k in s["links"]))
+        return self.until(lambda s: s["links"] and all(k["status"] == "up" for k in s["links"]), 60)
 
     def restart(self, *how):
         self.bridge.port = int(self.bridge.url.rpartition(":")[2])
