@@ -6,7 +6,6 @@ from agent_daw.app.paint import paint
 from agent_daw.settings.colors import PALETTE, color_of
 from marbles.band import workspace
 from streams.events import THOUGHTBOX, Link, Plugged, Refused, Signal, Unknown
-from streams.timebase import YIELD
 
 LAG = 0.005
 """Seconds by which a frame may follow the state."""
@@ -75,7 +74,7 @@ def test_a_pulse_is_brightest_on_each_beat(player, bpm):
     p.press("play")
     changes = painted(p, 1)
     p.wait(3.5 * 60 / bpm)
-    peaks = [at - 0.33 - YIELD for at, color in changes if color == PALETTE["gold"]]
+    peaks = [at for at, color in changes if color == PALETTE["gold"]]
     assert peaks == pytest.approx([n * 60 / bpm for n in range(4)], abs=LAG)
 
 
