@@ -147,7 +147,7 @@ def test_what_is_read_only_is_named(start_bridge, name):
     path.chmod(mode | 0o200)
 
 
-def test_a_damaged_journal_is_kept_and_the_fix_works(bridge):
+def test_a_damaged_journal_is_left_alone_and_the_fix_works(bridge):
     bridge.open_session("Kept")
     bridge.play(1, "In the store.")
     bridge.stop()
@@ -158,7 +158,7 @@ def test_a_damaged_journal_is_kept_and_the_fix_works(bridge):
         for message in (refusal(bridge), bridge.run("log").stderr):
             assert str(journal) in message
             assert "Move it aside" in message
-        assert journal.read_bytes()[100:] == damaged[100:]  # The header counts write checks.
+        assert journal.read_bytes() == damaged
     journal.rename(journal.with_suffix(".damaged"))
     bridge.start().until(lambda state: state["pads"][2]["label"] == "Kept")
 
