@@ -9,6 +9,8 @@ import reactivex as rx
 from reactivex import Observable, abc
 from reactivex.disposable import CompositeDisposable
 
+from streams.timebase import Timebase
+
 A = TypeVar("A")
 B = TypeVar("B")
 Operator = Callable[[Observable[A]], Observable[B]]
@@ -23,9 +25,9 @@ class Run(Generic[B]):
         self.subscriptions = CompositeDisposable()
         self._fail = out.on_error
         self._scheduler = scheduler
-
-    def now(self) -> float:
-        return self._scheduler.to_seconds(self._scheduler.now)
+        self.now: Callable[[], float] = lambda: scheduler.to_seconds(scheduler.now)
+        if isinstance(scheduler, Timebase):
+            self.now = scheduler.timer.time
 
     def after(self, seconds: float, action: Callable[[], None]) -> abc.DisposableBase:
         """Run `action` later, unless the returned alarm is disposed or the subscription ends."""

@@ -6,10 +6,11 @@ import math
 from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any, Protocol
 
 from reactivex import Subject, abc, typing
-from reactivex.disposable import CompositeDisposable, Disposable, SingleAssignmentDisposable
+from reactivex.disposable import Disposable, SingleAssignmentDisposable
 from reactivex.scheduler.periodicscheduler import PeriodicScheduler
 
 YIELD = 0.003
@@ -125,6 +126,18 @@ class Timebase(PeriodicScheduler):
         self, duetime: typing.AbsoluteTime, action: typing.ScheduledAction[Any], state: Any = None
     ) -> abc.DisposableBase:
         made = SingleAssignmentDisposable()
-        step = self._step(action, state, made)
-        alarm = self.timer.call_at(self.to_seconds(duetime), lambda: self.run(step))
-        return CompositeDisposable(made, Disposable(alarm.cancel))
+        alarm = self.timer.call_at(
+            self.to_seconds(duetime), partial(self.run, self._step(action, state, made))
+        )
+        return _Timed(made, alarm)
+
+
+class _Timed(abc.DisposableBase):
+    """An alarm, and whatever its action has made."""
+
+    def __init__(self, made: abc.DisposableBase, alarm: Alarm) -> None:
+        self._made, self._alarm = made, alarm
+
+    def dispose(self) -> None:
+        self._alarm.cancel()
+        self._made.dispose()

@@ -65,7 +65,7 @@ class Instrument:
         loop, time = self.loop, self.loop.time
         restored: Subject[Call] = Subject()
         playing = wire(loop, self._gestures, self._behaviours, restored, self.journal, post, lead)
-        waking = loop.settled().pipe(ops.map(next_change), wake_at(), ops.map(lambda _: Wake()))
+        waking = loop.lulls().pipe(ops.map(next_change), wake_at(), ops.map(lambda _: Wake()))
         streams = (
             playing,
             waking.pipe(ops.do_action(loop.put)),

@@ -17,7 +17,6 @@ from agent_daw.view.frame import Frame, Screen
 from agent_daw.view.pads import Look, lit, look_at, looks
 from agent_daw.view.screen import screen
 from agent_daw.view.surface import frame, next_change
-from operators.between_ticks import between_ticks
 from operators.wake_at import wake_at
 from streams.events import AgentSeen, Place
 
@@ -57,8 +56,8 @@ def paint(loop: Loop, show: Callable[[Frame], None]) -> abc.DisposableBase:
         loop.on(Balk).map(lambda balk: [balk.place]),
         loop.on(AgentSeen).map(changed),
     )
-    plugged = loop.settled().filter(lambda state: state.device is not None)
-    steps = plugged.pipe(between_ticks(loop.time.lull)).map(draw).pipe(wake_at())
+    plugged = loop.lulls().filter(lambda state: state.device is not None)
+    steps = plugged.map(draw).pipe(wake_at())
     return CompositeDisposable(
         urgent.subscribe(touch, scheduler=loop.time),
         steps.subscribe(lambda _: loop.put(Wake()), scheduler=loop.time),

@@ -50,7 +50,8 @@ def wire(
     ended = loop.on(Call, ENDED)
 
     intents = rx.merge(
-        rx.merge(gestures.pipe(one_hit()), loop.on(Played)).pipe(resolve(loop)),
+        gestures.pipe(one_hit(), resolve(loop)),
+        loop.on(Played).pipe(resolve(loop)),
         perform(OWN, loop, own=True),
         perform_latest(behaviours, loop),
         loop.on(Act).pipe(record_takes(loop)),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import traceback
 import uuid
 from collections import deque
@@ -41,6 +42,8 @@ from streams.events import (
 MAX_INTENTS = 500
 """Intents in one second, past which a player's behaviour is taken to be feeding on itself."""
 
+_KEYS = map(f"{uuid.uuid4().hex}{{:08x}}".format, itertools.count())
+
 T = TypeVar("T")
 Touch = TypeVar("Touch", bound=Strike | Lift | Press)
 
@@ -76,7 +79,7 @@ def prepare(call: Call, loop: Loop, source: str = "", live: bool = False) -> Cal
     call = replace(
         call,
         args=dict(call.args),
-        key=uuid.uuid4().hex,
+        key=next(_KEYS),
         source=source,
         live=live,
         write=writes(call),

@@ -16,6 +16,7 @@ from reactivex.disposable import Disposable
 from agent_daw.state.events import Lift, Press, Strike
 from agent_daw.state.model import State
 from agent_daw.state.reduce import reduce
+from operators.between_ticks import between_ticks
 from streams.events import Call
 from streams.timebase import Timebase
 
@@ -43,6 +44,7 @@ class Loop:
         self._calls: deque[Call] = deque()
         self._topics: dict[object, Subject[Any]] = defaultdict(Subject)
         self._watchers: tuple[_Watcher, ...] = ()
+        self._lulls = self.watch(lambda state: state).pipe(between_ticks(time.lull), ops.share())
         seed: tuple[object, State] = (None, state)
         self._events.pipe(ops.scan(self._fold, seed)).subscribe(self._offer)
 
@@ -81,20 +83,9 @@ class Loop:
 
         return rx.create(subscribe)
 
-    def settled(self) -> Observable[State]:
-        """The state at the end of each turn that changed it."""
-
-        def subscribe(out: abc.ObserverBase[State], _: object = None) -> abc.DisposableBase:
-            seen = None
-
-            def look(_: None) -> None:
-                nonlocal seen
-                if seen is not self.state:
-                    out.on_next(seen := self.state)
-
-            return self.time.settled.subscribe(look)
-
-        return rx.create(subscribe)
+    def lulls(self) -> Observable[State]:
+        """The state in the first lull after it changes, when no call or tick is kept waiting."""
+        return self._lulls
 
     def _fold(self, moment: tuple[object, State], event: object) -> tuple[object, State]:
         try:
