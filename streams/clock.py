@@ -34,14 +34,12 @@ def clock(transport: Observable[Transport], time: Timebase, lead: float = 0) -> 
 
         def wake() -> None:
             nonlocal upcoming
-            due = origin + upcoming * period
-            while lead and now() < due:
-                pass
             n = max(upcoming, int((now() - origin) / period))
             tick, upcoming = Tick(n, origin + n * period, n - upcoming), n + 1
+            wait()
+            while lead and now() < tick.due:
+                pass
             out.on_next(tick)
-            if running:
-                wait()
 
         def change(asked: Transport) -> None:
             nonlocal running, origin, period, upcoming

@@ -80,7 +80,8 @@ def connect(path: Path | str, *, create: bool = False, frozen: bool = False) -> 
         if create and not version:
             db.executescript("PRAGMA journal_mode = WAL;" + _SCHEMA)
         elif create:
-            db.execute(f"PRAGMA user_version = {VERSION}")  # Fails now if it cannot be written.
+            # Fails now if it cannot be written, and leaves the file as it was.
+            db.executescript(f"BEGIN; PRAGMA user_version = {VERSION}; ROLLBACK;")
     except sqlite3.Error as error:
         raise explain(path, error) from None
     return db
