@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
 import re
+import secrets
 import stat
-import tempfile
 import time
 import tomllib
 from collections import Counter
@@ -20,6 +19,9 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
+from agent_daw.saving import write_text
+from agent_daw.settings.files import FaultAt, once_each
+
 MAX_BYTES = 64 << 20
 
 Settings = MutableMapping[str, Any]
@@ -31,29 +33,25 @@ class BrokenSettings(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """A file's settings before and after an edit, and the bytes that would replace it."""
+    """A file's settings before and after an edit, and the text that would replace it."""
 
     path: Path
     before: Settings
     after: Settings
-    original: bytes | None
-    content: bytes
+    original: str | None
+    content: str
 
     def save(self, *, private: bool) -> Path | None:
         """Replace the file in one step, and return its backup if it existed."""
         real = self.path.resolve()  # A link into a dotfiles folder stays a link.
-        real.parent.mkdir(parents=True, exist_ok=True)
         backup, mode = None, 0o600
         if self.original is not None:
-            prefix = f"{self.path.name}.{time.strftime('%Y%m%d-%H%M%S')}."
-            backup = _write_new(self.path.parent, prefix, ".bak", self.original)
+            mark = f"{time.strftime('%Y%m%d-%H%M%S')}.{secrets.token_hex(4)}"
+            backup = self.path.with_name(f"{self.path.name}.{mark}.bak")
+            write_text(backup, self.original)
             mode = stat.S_IMODE(real.stat().st_mode)
-        draft = _write_new(real.parent, f"{real.name}.", ".tmp", self.content)
-        try:
-            draft.chmod(mode & 0o700 if private else mode)
-            draft.replace(real)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_text(real, self.content)
+        real.chmod(mode & 0o700 if private else mode)
         return backup
 
 
@@ -62,7 +60,7 @@ def plan(path: Path, edit: Callable[[Settings], None]) -> Change | None:
     kind, load, rewrite = _FORMATS[path.suffix]
     try:
         original = _read(path)
-        text = (original or b"").decode("utf-8-sig")
+        text = (original or "").removeprefix("\ufeff")
         before, after = load(text), load(text)
         edit(after)
         if after == before:
@@ -75,38 +73,22 @@ def plan(path: Path, edit: Callable[[Settings], None]) -> Change | None:
     except OSError as error:
         raise BrokenSettings(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError, TOMLKitError) as error:
-        raise BrokenSettings(f"Cannot edit {path} as {kind} settings: {error}. Fix that.") from None
+        why = error if isinstance(error, FaultAt) else f"{error}. Fix that."
+        raise BrokenSettings(f"Cannot edit {path} as {kind} settings: {why}") from None
     if "\r\n" in text:
         content = re.sub(r"\r?\n", "\r\n", content)
-    return Change(path, before, after, original, content.encode(errors="backslashreplace"))
+    return Change(path, before, after, original, content.encode(errors="backslashreplace").decode())
 
 
-def _read(path: Path) -> bytes | None:
+def _read(path: Path) -> str | None:
     if not path.exists():
         return None
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
-    return path.read_bytes()
-
-
-def _write_new(folder: Path, prefix: str, suffix: str, content: bytes) -> Path:
-    handle, name = tempfile.mkstemp(suffix, prefix, folder)
-    with open(handle, "wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(handle)
-    return Path(name)
+    return path.read_bytes().decode()
 
 
 def _load_json(text: str) -> Settings:
-    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        fields: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in fields:
-                raise ValueError(f"the key {key!r} appears twice")
-            fields[key] = value
-        return fields
-
     settings = json.loads(text, object_pairs_hook=once_each) if text.strip() else {}
     if not isinstance(settings, dict):
         raise ValueError("it does not hold an object")

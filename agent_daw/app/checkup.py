@@ -1,10 +1,8 @@
-"""`doctor`'s checks of this machine: files, port and voice. None of them changes anything."""
+"""The checks of this machine: files, port and voice. None of them changes anything."""
 
 from __future__ import annotations
 
 import errno
-import http.client
-import json
 import os
 import shutil
 import socket
@@ -19,14 +17,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from agent_daw.app.finding import Finding
 from agent_daw.app.sources import Sources
-from agent_daw.devices.diagnosis import Finding
+from agent_daw.behaviour.api import Behaviour
 from agent_daw.journal import database as journal
+from agent_daw.settings.load import config_file, defaults
 from agent_daw.settings.model import Settings
 from agent_daw.store import database as store
 
-PATIENCE = 5
-"""Seconds for which anything may keep a check waiting."""
 LEAST_ROOM = 100 << 20
 LONGEST_SOCKET_PATH = 107 if sys.platform == "linux" else 103
 
@@ -39,28 +37,35 @@ class Running:
     state: dict[str, Any] | None = None
 
 
-def ask_bridge(folder: Path) -> Running:
+def config(sources: Sources) -> tuple[Settings, Finding]:
+    """The settings, or the defaults if the config is broken."""
     try:
-        port, token = int((folder / "port").read_text()), (folder / "token").read_text().strip()
-        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)) as bridge:
-            bridge.request("GET", "/state", headers={"Authorization": f"Bearer {token}"})
-            reply = bridge.getresponse()
-            return Running(port, json.load(reply) if reply.status == 200 else None)
-    except (OSError, ValueError, http.client.HTTPException):
-        return Running()
+        settings = sources.settings()
+    except ValueError as error:
+        detail = f"{error}\nThe checks below use the defaults."
+        return defaults(), Finding("Config", "failed", detail)
+    if (file := config_file(sources.config)).exists():
+        return settings, Finding("Config", "ok", str(file))
+    here = "To check the one here, add --config config.json." * Path("config.json").exists()
+    detail = f"there is no {file}, so the defaults play"
+    return settings, Finding("Config", "note" if here else "ok", detail, here)
 
 
-def behaviours(sources: Sources) -> Iterator[Finding]:
-    where = sources.behaviours_path
+def behaviours(sources: Sources) -> tuple[tuple[Behaviour, ...], list[Finding]]:
+    """Those that load, and a finding for each file."""
+    found, where = partial(Finding, "Behaviours"), sources.behaviours_path
     if sources.behaviours and not where.exists():
-        yield Finding("Behaviours", "failed", f"{where} does not exist", "Check --behaviours.")
-        return
-    good, faults = sources.read_behaviours()
-    for fault in faults:
-        yield Finding("Behaviours", "failed", fault, "Correct the file. The others still play.")
-    if good or not faults:
-        names = ", ".join(behaviour.name for behaviour in good) or "none"
-        yield Finding("Behaviours", "ok", f"{names} in {where}")
+        return (), [found("failed", f"{where} does not exist", "Check --behaviours.")]
+    good, _ = sources.read_behaviours()
+    findings = []
+    for path, score in sources.scores.items():
+        if score.fault:
+            findings.append(found("failed", score.fault, "Correct it. The others still play."))
+        elif names := ", ".join(behaviour.name for behaviour in score.behaviours):
+            findings.append(found("ok", f"{path.name} loads {names}"))
+        else:
+            findings.append(found("note", f"{path.name} has none", "Is @plays() missing?"))
+    return good, findings or [found("ok", f"none in {where}")]
 
 
 def data_folder(folder: Path) -> Iterator[Finding]:

@@ -1,84 +1,93 @@
-"""`doctor`'s checks of the targets and the Observatory. They connect, and write nothing."""
+"""The checks of the servers and the Observatory. They connect, and call no tool."""
 
 from __future__ import annotations
 
 import asyncio
-from typing import Any
+from typing import Any, NamedTuple
 
 from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
-from agent_daw.app.checkup import PATIENCE
+from agent_daw.app.finding import Finding
 from agent_daw.app.rack import observatory_url, thoughtbox_at, where_is
-from agent_daw.devices.diagnosis import Finding
 from agent_daw.settings.files import SettingsError
 from agent_daw.settings.model import Server, Settings
 from agent_daw.targets.address import Http
-from agent_daw.targets.server import Server as ServerTarget
-from agent_daw.targets.thoughtbox import Thoughtbox
+from agent_daw.targets.server import list_tools
+from agent_daw.targets.thoughtbox import address
+from agent_daw.targets.thoughtbox.codemode import CodeMode
 from agent_daw.targets.thoughtbox.gateway import Gateway
-from streams.events import THOUGHTBOX, Link, Target
+from streams.events import THOUGHTBOX, Tool, Unreachable
 
-SLOW_START = 20
-"""Seconds for a server that has to be started first."""
-_START_IT = "Start the server and check its URL and token, or try its command by hand."
+PATIENCE = 10
+SLOW_START = 30
+"""Seconds for a server that is running, and for one that has to be started first."""
+_DIALECTS = {
+    "thoughtbox_gateway": Gateway.title,
+    "thoughtbox_execute": CodeMode.title,
+    "read_thoughts": "A bridge's store",
+}
+
+
+class Visit(NamedTuple):
+    """A server that did not answer has no `tools`."""
+
+    finding: Finding
+    tools: tuple[Tool, ...] | None = None
+
+
+async def visit(settings: Settings) -> dict[str, Visit]:
+    """Ask every server of the config for its tools, all at once. The keys are target names."""
+    mcp = settings.mcp
+    others = {"hub": mcp.hub, "observability": mcp.observability}
+    boxes = {THOUGHTBOX: mcp.gateway} | {n: s for n, s in others.items() if s != mcp.gateway}
+    servers = {name: server for name, server in (boxes | settings.servers).items() if server}
+    visits = (_visit(name, each, name not in settings.servers) for name, each in servers.items())
+    own = {THOUGHTBOX: Visit(_link(THOUGHTBOX, "up", "Built-in store"))}
+    return own | dict(zip(servers, await asyncio.gather(*visits), strict=True))
 
 
 async def servers(settings: Settings, state: dict[str, Any] | None) -> list[Finding]:
     """A running bridge's own word on its targets is taken, so that none is started twice."""
-    links = state["links"] if state else map(vars, await _visited(settings))
-    found = [_finding(link["target"], link["status"], link["detail"]) for link in links]
-    target = next((each for each in found if each.check == f"Target {THOUGHTBOX}"), None)
-    gateway = target is not None and target.detail.startswith(Gateway.title)
+    if state:
+        found = {n["target"]: _link(n["target"], n["status"], n["detail"]) for n in state["links"]}
+    else:
+        found = {name: each.finding for name, each in (await visit(settings)).items()}
+    gateway = THOUGHTBOX in found and found[THOUGHTBOX].detail.startswith(Gateway.title)
+    findings = list(found.values())
     if settings.observatory.url or (gateway and settings.mcp.gateway):
-        found.append(await _observatory(settings))
+        findings.append(await _observatory(settings))
     elif gateway:
         fix = "Give doctor the bridge's --thoughtbox and --observatory."
-        found.append(Finding("Observatory", "note", "not checked", fix))
-    return found
+        findings.append(Finding("Observatory", "note", "not checked", fix))
+    return findings
 
 
-def _finding(target: str, status: str, detail: str) -> Finding:
+def _link(target: str, status: str, detail: str, fix: str = "") -> Finding:
     if status == "connecting":
         return Finding(f"Target {target}", "note", status, "Run doctor again in a moment.")
     if status == "down":
-        return Finding(f"Target {target}", "failed", detail, _START_IT)
+        fix = fix or "Start the server and check its URL and token, or try its command by hand."
+        return Finding(f"Target {target}", "failed", detail, fix)
     return Finding(f"Target {target}", "ok", detail or status)
 
 
-async def _visited(settings: Settings) -> list[Link]:
-    mcp = settings.mcp
-    others = {"hub": mcp.hub, "observability": mcp.observability}
-    thoughtboxes = {THOUGHTBOX: mcp.gateway} | {n: s for n, s in others.items() if s != mcp.gateway}
-    visits = [_visit(name, server, True) for name, server in thoughtboxes.items() if server]
-    visits += [_visit(name, server, False) for name, server in settings.servers.items()]
-    own = [] if mcp.gateway else [Link(THOUGHTBOX, "up", "Built-in store")]
-    return [*own, *await asyncio.gather(*visits)]
-
-
-async def _visit(name: str, server: Server, thoughtbox: bool) -> Link:
-    """Connect as the bridge does, until the target is up or down."""
-    verdict: asyncio.Future[Link] = asyncio.get_running_loop().create_future()
-    timeout = PATIENCE if server.address else SLOW_START
-
-    def hear(news: object) -> None:
-        if isinstance(news, Link) and news.status != "connecting" and not verdict.done():
-            verdict.set_result(news)
-
+async def _visit(name: str, server: Server, thoughtbox: bool) -> Visit:
+    timeout = min(PATIENCE if server.address else SLOW_START, server.timeout / 1000)
     try:
-        target: Target = (
-            Thoughtbox(thoughtbox_at(server), hear, {}, name=name, timeout=timeout)
-            if thoughtbox
-            else ServerTarget(name, where_is(server), hear, timeout=timeout)
-        )
+        where = thoughtbox_at(server) if thoughtbox else where_is(server)
+        where = address(where) if isinstance(where, str) else where
+        tools = await list_tools(where, timeout=timeout)
     except SettingsError as error:
-        return Link(name, "down", str(error))
-    running = asyncio.create_task(target.run())
-    try:
-        return await verdict
-    finally:
-        running.cancel()
-        await asyncio.wait([running])
+        return Visit(Finding(f"Target {name}", "failed", str(error)))
+    except Unreachable as error:
+        return Visit(_link(name, "down", str(error)))
+    if not thoughtbox:
+        return Visit(_link(name, "up", f"{len(tools)} tools"), tools)
+    if title := next((_DIALECTS[tool.name] for tool in tools if tool.name in _DIALECTS), None):
+        return Visit(_link(name, "up", f"{title} at {where!r}"), tools)
+    fix = 'List it under "servers" instead.'
+    return Visit(_link(name, "down", f"{where!r} is not Thoughtbox", fix))
 
 
 async def _observatory(settings: Settings) -> Finding:

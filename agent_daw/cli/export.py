@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import argparse
-import re
 import sys
 from contextlib import closing
 from pathlib import Path
 from sqlite3 import Connection, Row
 
+from agent_daw.cli.terminal import harmless
 from agent_daw.reasoning import export
 from agent_daw.store.database import FILE_NAME, StoreError, connect, explained, transaction
 from agent_daw.store.records import recent_rows, session_record, thought_records
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _CHOICES_SHOWN = 20
 
 
 def run(args: argparse.Namespace) -> int:
     document = _document(args.data_dir / FILE_NAME, args.session, args.format or "markdown")
     if args.output is None:
-        sys.stdout.buffer.write(_harmless(document).encode())
+        sys.stdout.buffer.write(harmless(document).encode())
         return 0
     output: Path = args.output
     if output.exists() and output.resolve().parent == args.data_dir.resolve():
@@ -69,11 +68,4 @@ def _find(db: Connection, wanted: str | None) -> Row:
         f"  {session['id']}  {' '.join(session['title'].split())}"
         for session in (found or sessions)[:_CHOICES_SHOWN]
     )
-    raise SystemExit(
-        _harmless("\n".join([f"{fault} “{wanted}”. Give one of these ids:", *choices]))
-    )
-
-
-def _harmless(text: str) -> str:
-    """Control characters as `\\u001b`, which in JSON is still the same text."""
-    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+    raise SystemExit(harmless("\n".join([f"{fault} “{wanted}”. Give one of these ids:", *choices])))

@@ -56,7 +56,8 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, summary: str, *flags: str) -> argparse.ArgumentParser:
-        one = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        one = commands.add_parser(name, help=summary, description=sentence)
         for flag in ("--config", "--data-dir", *flags):
             one.add_argument(flag, **_FLAGS[flag], default=argparse.SUPPRESS)
         return one
@@ -85,8 +86,8 @@ def parser() -> argparse.ArgumentParser:
 
     export = command("export", "write a session of the built-in store")
     export.add_argument("session", nargs="?", help="an id or part of a title; default: the newest")
-    export.add_argument("--format", choices=("markdown", "json"), default="markdown")
-    export.add_argument("--output", type=_path, metavar="FILE")
+    export.add_argument("--format", choices=("markdown", "json"), help="default: markdown")
+    export.add_argument("--output", type=_path, metavar="FILE", help="default: standard output")
 
     listen = command("listen", "transcribe the microphone for the running bridge")
     listen.add_argument("--input", type=_path, metavar="FILE", help="a recording instead")

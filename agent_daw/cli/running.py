@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
@@ -25,20 +26,28 @@ def is_running(folder: Path) -> bool:
         return False
 
 
-def post(folder: Path, route: str, **body: Any) -> dict[str, Any]:
-    """The bridge's answer. Its refusal, or its silence, ends the command."""
+def ask(
+    folder: Path, route: str, body: dict[str, Any] | None = None, patience: float = PATIENCE
+) -> tuple[int, dict[str, Any]] | None:
+    """The bridge's port and its answer, or None if it gives none. With a `body`, it is a POST."""
+    method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
     try:
         port, token = int((folder / "port").read_text()), (folder / "token").read_text().strip()
-        connection = HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
-        connection.request("POST", route, json.dumps(body), {"Authorization": f"Bearer {token}"})
-        with connection.getresponse() as response:
-            reply = dict(json.load(response))
-        connection.close()
+        with closing(HTTPConnection("127.0.0.1", port, timeout=patience)) as connection:
+            connection.request(method, route, content, {"Authorization": f"Bearer {token}"})
+            return port, dict(json.load(connection.getresponse()))
     except (OSError, ValueError, HTTPException):
+        return None
+
+
+def post(folder: Path, route: str, **body: Any) -> dict[str, Any]:
+    """The bridge's answer. Its refusal, or its silence, ends the command."""
+    if not (answered := ask(folder, route, body)):
         raise SystemExit(
             f"Agent DAW has the data folder {folder}, but does not answer. "
             "It may be starting or stopping: try again."
-        ) from None
+        )
+    _, reply = answered
     if "error" in reply:
         raise SystemExit(reply["error"])
     return reply

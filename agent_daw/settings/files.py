@@ -1,4 +1,4 @@
-"""Reading the JSON that people write, and writing JSON that a crash cannot tear."""
+"""The JSON files that people write. A fault names its line and field."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def read_model(path: Path, model: type[Model]) -> Model:
         raise SettingsError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB.")
     try:
         text = io.TextIOWrapper(io.BytesIO(raw), json.detect_encoding(raw)).read()
-        return model.model_validate(json.loads(text, object_pairs_hook=_once_each))
+        return model.model_validate(json.loads(text, object_pairs_hook=once_each))
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     except json.JSONDecodeError as error:
@@ -80,7 +80,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f' Did you mean "{names[near[0]]}"?' if near else ""
 
 
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook` that refuses a repeated key, where `json` would keep the last."""
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:

@@ -167,7 +167,7 @@ def test_a_hook_of_theirs_in_our_group_stays(home, run):
     ("agent", "name", "content", "cause"),
     [
         ("claude", ".claude.json", b'{"a": 1,}', "line 1"),
-        ("claude", ".claude.json", b'{"a": 1, "a": 2}', "appears twice"),
+        ("claude", ".claude.json", b'{"a": 1, "a": 2}', "stands twice"),
         ("claude", ".claude.json", b'{"mcpServers": []}', "mcpServers"),
         ("claude", ".claude.json", "{}".encode("utf-16"), "not UTF-8"),
         ("claude", ".claude/settings.json", b"[]", "object"),

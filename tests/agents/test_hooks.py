@@ -19,7 +19,7 @@ QUICK = Patience(codex_request=0.3, receipt=1)
 
 
 def event(name, **fields):
-    return {"session_id": "s", "cwd": "/work/project", "hook_event_name": name, **fields}
+    return {"session_id": "s", "cwd": "/home/user/project", "hook_event_name": name, **fields}
 
 
 def claude(name, **fields):
@@ -81,7 +81,10 @@ async def test_the_documented_sessions_from_start_to_end(rig, shared):
 async def test_a_denial_carries_its_reason(rig):
     process = await rig.start_hook(claude("PermissionRequest", **BASH))
     prompt = await rig.prompt()
-    assert prompt.text == "Allow Bash?\ncommand: make clean\ndescription: Tidy up\nIn /work/project"
+    assert (
+        prompt.text
+        == "Allow Bash?\ncommand: make clean\ndescription: Tidy up\nIn /home/user/project"
+    )
     rig.agents.answer(Answer(prompt.key, yes=False, reason="Déjà fait"))
     assert decision(await printed(process)) == {"behavior": "deny", "message": "Déjà fait"}
 

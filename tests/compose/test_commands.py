@@ -99,7 +99,7 @@ def test_check_names_each_fault_with_its_fix_and_calls_nothing(tmp_path, run):
         "mine.py, line 4",
         "both play it",
     )
-    failed = [line for line in said.splitlines() if line.startswith("failed")]
+    failed = [line for line in said.splitlines() if line.startswith("FAILED")]
     assert [fault for fault in (*faults, *others) if not any(fault in f for f in failed)] == []
     assert (status, len(failed)) == (1, len(faults) + len(others)), said
     assert not (tmp_path / "calls").exists()
@@ -113,7 +113,7 @@ def test_check_passes_the_examples_and_every_default_pad(tmp_path, run):
     status, said = run(
         "agent_daw", "check", "--config", "config.json", "--behaviours", ROOT / "examples"
     )
-    assert status == 0, [line for line in said.splitlines() if line.startswith("failed")]
+    assert status == 0, [line for line in said.splitlines() if line.startswith("FAILED")]
     assert "loads writer_and_reviewer" in said and "bank 2, pad 1: create_problem" in said
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from agent_daw.devices.diagnosis import diagnose
+from agent_daw.app.checkup_midi import diagnose
 from agent_daw.sinks.controller import Controller, MidiSetup
 from agent_daw.view.frame import DARK, Frame, Line, Screen
 from streams.events import Hit, Plugged, Release, Slide

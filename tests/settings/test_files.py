@@ -118,11 +118,11 @@ def test_every_name_spells_itself():
 
 
 def test_a_servers_variables_and_folder(load, monkeypatch, tmp_path):
-    monkeypatch.setenv("REPO", "/work")
+    monkeypatch.setenv("REPO", "/srv")
     monkeypatch.setenv("EMPTY", "")
     given = {"command": "x", "cwd": "tools", "defaults": {"at": ["${REPO}/a", "${EMPTY:-b}", 3]}}
     server = load(json.dumps({"servers": {"x": given}})).servers["x"]
-    assert (server.defaults, server.cwd) == ({"at": ["/work/a", "b", 3]}, str(tmp_path / "tools"))
+    assert (server.defaults, server.cwd) == ({"at": ["/srv/a", "b", 3]}, str(tmp_path / "tools"))
     monkeypatch.delenv("REPO")
     with pytest.raises(SettingsError, match=r"config.json.*\$\{REPO\} is not set"):
         load(json.dumps({"servers": {"x": given}}))
