@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 import httpx2
 
 from agent_daw.targets.address import Http
+from agent_daw.targets.loopback import Loopback
 
 TLS = httpx2.create_ssl_context()
 """Made once, on import: loading certificates would stall the clock."""
@@ -55,10 +56,13 @@ def http_client(server: Http, max_bytes: int) -> httpx2.AsyncClient:
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         response.stream = Bounded(response.stream, max_bytes)
 
+    url = httpx2.URL(server.url)
+    near = url.host in LOOPBACK
     return httpx2.AsyncClient(
         headers={"accept-encoding": "identity", **server.headers},
         timeout=httpx2.Timeout(None, connect=5),
         verify=TLS,
-        trust_env=httpx2.URL(server.url).host not in LOOPBACK,
+        trust_env=not near,
+        transport=Loopback() if near and url.scheme == "http" else None,
         event_hooks={"response": [inspect]},
     )
