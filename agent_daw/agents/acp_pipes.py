@@ -44,6 +44,8 @@ class Pipes:
                 if step := _chunk(message):
                     self._report(step)
                 elif isinstance(message, dict):
+                    if not isinstance(error := message.get("error", {}), dict):
+                        message["error"] = {"message": str(error)}  # Or the SDK stops reading.
                     return message
         self.ended = True
         return None

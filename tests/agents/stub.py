@@ -14,6 +14,7 @@ Each line of a prompt is a step. A line that is none of these is answered with `
     hang                ignore everything, cancellation included
     junk BYTES          write lines that are not ACP, the last of that length
     fail                answer the prompt with an error
+    misfail             the same, with an error that is a bare string
     crash               exit with code 3; as the first step, without any sign of the prompt
 
 Options: `--name NAME`; `--log FILE` appends `{"time", "text"}` for each prompt, on the monotonic
@@ -109,6 +110,9 @@ class Stub:
                 os.write(1, b"\n".join(lines) + b"\n")
             case ["fail"]:
                 raise acp.RequestError(-32603, "Rate limit reached")
+            case ["misfail"]:
+                os.write(1, b'{"jsonrpc": "2.0", "id": 2, "error": "No credit"}\n')
+                await self.cancelled.wait()
             case ["crash"]:
                 print("out of cheese", file=sys.stderr, flush=True)
                 os._exit(3)

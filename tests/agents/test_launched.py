@@ -144,6 +144,14 @@ async def test_one_failed_turn_keeps_the_session_and_a_second_does_not(tmp_path)
             assert (await rig.ask("a", "pid") == pid) is same
 
 
+async def test_an_error_that_is_no_object_fails_the_turn_and_not_the_connection(tmp_path):
+    async with running(tmp_path, stub("a")) as rig:
+        await rig.call("instruct", "a", "misfail")
+        await rig.shows("a", "blocked", "No credit")
+        await rig.call("restart", "a")
+        assert await rig.ask("a", "say On.") == "On."
+
+
 async def test_even_a_hung_agent_and_its_children_end_with_the_bridge(tmp_path):
     async with running(tmp_path, stub("a")) as rig:
         pids = [int(pid) for pid in (await rig.ask("a", "pid\nspawn")).split()]
