@@ -17,7 +17,7 @@ from agent_daw.app import stand
 from agent_daw.app.wiring import OWN, wire
 from agent_daw.behaviour.api import Behaviour
 from agent_daw.dispatch.dispatch import Post
-from agent_daw.flight.commands import spoken_command
+from agent_daw.flight.commands import journalled_command, spoken_command
 from agent_daw.journal import recall
 from agent_daw.journal.writer import Journal
 from agent_daw.pads.flight import SPOKEN_COMMAND
@@ -124,7 +124,7 @@ class Instrument:
         except OSError as error:
             loop.put(Say(str(error), error=True))
             raise
-        command, words = spoken_command(text)
+        command, words = journalled_command(self.journal.execute, id, text)
         loop.put(Utterance(words, id) if words else Draft(""))
         if command:
             loop.put(Signal(SPOKEN_COMMAND, {"command": command}))

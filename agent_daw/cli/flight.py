@@ -7,11 +7,12 @@ import json
 import sys
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from agent_daw.flight import detect
-from agent_daw.flight.commands import spoken_command
+from agent_daw.flight.commands import MOMENT, spoken_command
 from agent_daw.flight.fold import Flight
 from agent_daw.flight.guess.paths import decides
 from agent_daw.flight.inputs import Spoken
@@ -28,8 +29,8 @@ def run(args: argparse.Namespace) -> int:
     except TranscriptError as error:
         raise SystemExit(str(error)) from None
     flight = Flight(
-        Spoken(number, spoken_command(line.text)[1], line.start, line.speaker)
-        for number, line in enumerate(said, 1)
+        Spoken(number, _words(before, line), line.start, line.speaker)
+        for number, (before, line) in enumerate(pairwise([Said(""), *said]), 1)
     )
     if args.json:
         utterances = _utterances(dict(enumerate(said, 1)), flight)
@@ -37,6 +38,11 @@ def run(args: argparse.Namespace) -> int:
     else:
         sys.stdout.buffer.write(markdown(flight.picture()).encode())
     return 0
+
+
+def _words(before: Said, line: Said) -> str:
+    near = before.speaker == line.speaker and (line.start or 0) - (before.start or 0) <= MOMENT
+    return spoken_command(line.text, before.text if near else "")[1]
 
 
 def _flown(args: argparse.Namespace) -> int:

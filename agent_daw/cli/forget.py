@@ -30,14 +30,16 @@ def run(args: argparse.Namespace) -> int:
         if not doomed["ids"]:
             raise SystemExit("Nothing that was said matches, so nothing is forgotten.")
         print(harmless("\n".join(_lines(doomed))))
+        warned = set(_copies(doomed))
         if not args.yes and not _agreed():
             raise SystemExit("Nothing is forgotten. Answer y, or give --yes.")
         gone = _forget(book, doomed["ids"])
     print(f"Forgot {count(len(gone['ids']), 'utterance')}.")
-    if gone["copies"]:
-        print("These copies are beyond the journal, and are not deleted:")
-        for copy in gone["copies"]:
-            print(harmless(f"  {stamp(copy['at'])}  {copy['text']}"))
+    if stay := len(gone["copies"]):
+        print(f"The words are still in {count(stay, 'place')} that forget does not reach.")
+        for line in _copies(gone):
+            if line not in warned:
+                print(harmless(line))
     return 0
 
 
@@ -70,6 +72,13 @@ def _lines(doomed: Mapping[str, Any]) -> Iterator[str]:
             f"It empties {count(doomed['calls'], 'call')} with these words: "
             f"{len(doomed['waiting'])} to be cancelled, and {doomed['sent']} sent already."
         )
+    if stay := len(doomed["copies"]):
+        yield f"The words will stay in {count(stay, 'place')} beyond the journal:"
+        yield from _copies(doomed)
+
+
+def _copies(told: Mapping[str, Any]) -> list[str]:
+    return [f"  {stamp(copy['at'])}  {copy['text']}" for copy in told["copies"]]
 
 
 def _agreed() -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 Command = Literal["where_are_we", "land_it"]
 
@@ -21,18 +22,53 @@ _COMMAND = re.compile(
 # An ellipsis trails off inside a sentence: "we need to... land it" is one sentence.
 _SENTENCE_END = re.compile(r"(?:(?<!\.)\.|[?!])[\"”'’)]*\s+|\n")
 _LONGEST = 120
+# Recognisers put a full stop after a fragment too, so only some last words are cleared by one.
+_LEFT_OPEN = re.compile(
+    r"(?:\b(?:to|gonna|gotta|wanna|i|we|they|if|whether|or|but|and|because|\w+['’](?:ll|d))\.?"
+    r"|\b(?:you|he|she|can|cannot|could|should|shall|will|would|might|may|must|not|never|\w+n['’]?t"
+    r"|just|maybe|probably|finally|actually|help|me|us|is|myself|ask|asking|wonder|wondering)"
+    r"|,|\.\.|…)(?:[\s,]+(?:u[mh]+|erm?))*[\s,]*$",
+    re.IGNORECASE,
+)
+_AFRESH = re.compile(
+    r"\W*(?:ok|okay|alright|all right|right|anyway|hey|let['’]?s)\b", re.IGNORECASE
+)
+MOMENT = 5.0
+"""Seconds within which an utterance may be the rest of the sentence before it."""
 
 
-def spoken_command(text: str) -> tuple[Command | None, str]:
+def spoken_command(text: str, before: str = "") -> tuple[Command | None, str]:
     """Return the command that ends `text`, if any, and the words before it.
 
     A command is a whole sentence, with at most a few words of lead-in ("okay so where are we").
-    Without one, the words come back unchanged.
+    Without one, the words come back unchanged. `before` is what was said a moment earlier.
     """
     speech = text.rstrip()
     near_the_end = max(0, len(speech) - _LONGEST)
     starts = [end.end() for end in _SENTENCE_END.finditer(speech, near_the_end)]
     for start in starts if near_the_end else [0, *starts]:
-        if said := _COMMAND.fullmatch(speech, start):
+        said = _COMMAND.fullmatch(speech, start)
+        if said and (start or not _finishes(before[-_LONGEST:], speech)):
             return "where_are_we" if said["where"] else "land_it", speech[:start].rstrip()
     return None, text
+
+
+def journalled_command(
+    execute: Callable[..., Any], id: int, text: str
+) -> tuple[Command | None, str]:
+    """`spoken_command` for an utterance of the journal: the same when heard and when read again."""
+    command, words = spoken_command(text)
+    if not command or words:
+        return command, words
+    before = execute(
+        "SELECT text, (SELECT at FROM entries WHERE id = ?1) - at FROM entries"
+        " INDEXED BY utterances WHERE kind = 'utterance' AND id < ?1 ORDER BY id DESC LIMIT 1",
+        (id,),
+    ).fetchone()
+    return spoken_command(text, before[0] if before and before[1] <= MOMENT else "")
+
+
+def _finishes(before: str, speech: str) -> bool:
+    """Whether `speech` only ends the sentence `before`, as "land it" ends "we need to"."""
+    left_open = _LEFT_OPEN.search(before) and not _AFRESH.match(speech)
+    return bool(left_open) and not spoken_command(f"{before.rstrip('. ')} {speech}")[0]

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from agent_daw.flight import detect
 from agent_daw.flight.draw import Record, draw
 from agent_daw.flight.earlier import Summary
-from agent_daw.flight.guess import english, options, split
+from agent_daw.flight.guess import english, options, phrases, split
 from agent_daw.flight.guess.talk import Sentence, read
 from agent_daw.flight.inputs import Input, Spoken, When
 from agent_daw.flight.marks import Act
@@ -88,7 +88,8 @@ class Flight:
 def clear_caches() -> None:
     """Drop the words that speed-ups keep in memory. Call it when words are forgotten."""
     detect.forget()
-    for cached in (options.offered, options.chosen, english.spelled_out, english.stem):
+    words = (english.spelled_out, english.stem, phrases.shared)
+    for cached in (options.offered, options.chosen, *words):
         cached.cache_clear()
 
 

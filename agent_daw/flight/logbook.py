@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from agent_daw.flight import phoenix
-from agent_daw.flight.commands import spoken_command
+from agent_daw.flight.commands import journalled_command
 from agent_daw.flight.draw import draw
 from agent_daw.flight.earlier import Summary
 from agent_daw.flight.fold import clear_caches
@@ -66,8 +66,10 @@ class Logbook:
 
     def began(self, flight: int) -> float | None:
         """When its first words were said."""
-        rows = self.flights.rows(flight, SAID)
-        return next((row["at"] for row in rows if spoken_command(row["text"])[1]), None)
+        for row in self.flights.rows(flight, SAID):
+            if journalled_command(self.db.execute, row["id"], row["text"])[1]:
+                return float(row["at"])
+        return None
 
     def picture(self, flight: int) -> Picture:
         record = self.replay(flight).record(self.flights)

@@ -37,13 +37,14 @@ class Board:
     """Items by id, each with the position of its sentence, as the acts change them in turn."""
 
     def __init__(self, talk: Talk, acts: Sequence[tuple[int, Act]]) -> None:
-        self._talk, self._acts = talk, acts
+        self._talk = talk
         self._positions = {sentence.id: at for at, sentence in enumerate(talk.sentences)}
         self._by_utterance: defaultdict[int, list[int]] = defaultdict(list)
         for at, sentence in enumerate(talk.sentences):
             for utterance in sentence.quote.utterances:
                 self._by_utterance[utterance].append(at)
-        self._taken = {act: self._took(act, n) for n, act in acts if isinstance(act, Mark)}
+        self._taken: dict[Mark, list[int]] = {}
+        self._acts = [(n, self._aimed(act, n) if isinstance(act, Mark) else act) for n, act in acts]
         self._items: dict[str, tuple[int, Item]] = {}
         self._guessed: defaultdict[int, list[str]] = defaultdict(list)
         self._hidden: set[str] = set()
@@ -81,6 +82,22 @@ class Board:
         self._items[item.id] = at, item
         if item.kind == "question":
             self._questions[item.id] = frozenset(subjects(item.text))
+
+    def _aimed(self, mark: Mark, heard: int) -> Mark:
+        """After long talk with no pause a pad takes all of it, but means what was just said."""
+        talk, took = self._talk, self._took(mark, heard)
+        if len(took) > _RECENT and mark.kind != "branch":
+            for at in talk.after(took[-1], 1):
+                first, *rest = talk[at].quote.utterances
+                if rest and first in mark.utterances and rest[-1] not in mark.utterances:
+                    took.append(at)  # The last words taken, which later speech has finished.
+            tail = took[-_SHORT_PASSAGE:]
+            named = (at for at in tail[::-1] if talk[at].subjects and not talk[at].has("refers"))
+            took = tail[tail.index(next(named, tail[0])) :]
+            ids = dict.fromkeys(id for at in took for id in talk[at].quote.utterances)
+            mark = replace(mark, text=" ".join(talk[at].text for at in took), utterances=tuple(ids))
+        self._taken[mark] = took
+        return mark
 
     def _took(self, mark: Mark, heard: int) -> list[int]:
         """The sentences whose words a pad took: it may take only part of an utterance."""

@@ -8,9 +8,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, tzinfo
 
-from agent_daw.flight.commands import spoken_command
+from agent_daw.flight.commands import journalled_command
 from agent_daw.flight.draw import Record
 from agent_daw.flight.fold import Flight
 from agent_daw.flight.inputs import MARKERS, Correction, Mark, Note, Spoken, ThemeName
@@ -34,8 +34,13 @@ _ACTS = (
 )
 
 
+_zones: dict[tzinfo | None, tzinfo | None] = {}
+
+
 def local(at: float) -> datetime:
-    return datetime.fromtimestamp(at).astimezone()
+    """Times with the same offset share one zone, which is thrice the size of a time."""
+    time = datetime.fromtimestamp(at).astimezone()
+    return time.replace(tzinfo=_zones.setdefault(time.tzinfo, time.tzinfo))
 
 
 class Replay:
@@ -84,8 +89,11 @@ class Replay:
         left_out = defaultdict(set)
         for utterance, index in self._aside:
             left_out[utterance].add(index)
-        for row in list(flights.rows(self.number, SAID, self._read)):
-            self._read, text = row["id"], spoken_command(row["text"])[1]
+        for row in flights.rows(self.number, SAID, self._read):
+            self._read, text = (
+                row["id"],
+                journalled_command(self._db.execute, row["id"], row["text"])[1],
+            )
             if hidden := left_out.get(row["id"]):
                 text = "".join(
                     (space if n else "") + (" " * len(words) if n in hidden else words)

@@ -1,8 +1,10 @@
 import random
+from contextlib import closing
 
 import pytest
 
-from agent_daw.flight.commands import spoken_command
+from agent_daw.flight.commands import MOMENT, journalled_command, spoken_command
+from agent_daw.journal.writer import Journal
 
 
 @pytest.mark.parametrize(
@@ -42,6 +44,36 @@ def test_a_whole_sentence_that_ends_the_speech_is_a_command(speech, command, bef
 )
 def test_the_phrases_inside_a_sentence_are_only_words(speech):
     assert spoken_command(speech) == (None, speech)
+
+
+@pytest.mark.parametrize(
+    ("before", "speech", "command"),
+    [
+        ("we need to", "land it", None),
+        ("We need to.", "Land it.", None),
+        ("we need to um", "go ahead and land it", None),
+        ("If the tests pass,", "land it.", None),
+        ("whatever you do don't", "land it", None),
+        ("i keep asking myself", "where are we", None),
+        ("we need to", "okay land it", "land_it"),
+        ("we need to", "ship. Land it.", "land_it"),
+        ("Okay,", "land it.", "land_it"),
+        ("go ahead and", "land it", "land_it"),
+        ("I think we should.", "Land it.", "land_it"),
+        ("ship on friday", "land it", "land_it"),
+        ("land it", "land it", "land_it"),
+    ],
+)
+def test_the_rest_of_an_open_sentence_is_no_command(before, speech, command):
+    assert spoken_command(speech, before)[0] == command
+
+
+def test_an_open_sentence_holds_a_command_back_only_for_a_moment():
+    with closing(Journal(":memory:")) as journal:
+        first, second = journal.say("we need to"), journal.say("land it")
+        assert journalled_command(journal.execute, second, "land it") == (None, "land it")
+        journal.execute("UPDATE entries SET at = at - ? WHERE id = ?", (MOMENT + 1, first))
+        assert journalled_command(journal.execute, second, "land it") == ("land_it", "")
 
 
 def test_no_words_before_a_command_are_ever_lost():

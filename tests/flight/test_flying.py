@@ -281,3 +281,11 @@ async def test_an_agent_sees_the_picture_and_can_shape_it_but_never_publish(brid
     assert problems(bridge.folder) == [TASK[:-1]]
     path = next(line for line in result.splitlines() if line.endswith(".md"))
     assert "named by the agent" in Path(path).read_text()
+
+
+def test_a_command_that_ends_the_last_fragment_is_only_words_also_after_a_restart(bridge):
+    bridge.pipe(b"tomorrow we need to\nland it\n")
+    bridge.until(lambda state: state["words"] == "tomorrow we need to land it")
+    bridge.restart()
+    assert ask(bridge, "view")["status"] == "open"
+    assert picture(bridge)["words"] == 6

@@ -12,7 +12,7 @@ from tests.flight.planted import fly, lines, score
 
 WEDNESDAY = datetime(2026, 3, 4, 9, tzinfo=timezone(timedelta(hours=-8)))
 CHOICE = "We could use Postgres or SQLite. Let's go with SQLite."
-MONOLOGUES = ["billing", "bakery", "thesis", "game", "festival"]
+MONOLOGUES = ["billing", "bakery", "thesis", "game", "festival", "choir", "bikes"]
 
 
 def texts(flight, heading):
@@ -280,3 +280,21 @@ def test_any_stream_of_inputs_gives_a_sound_picture():
         picture = flight.picture()
         assert all(0 <= item.score <= 1 and item.text in item.quote.text for item in picture)
         assert json.loads(json.dumps(picture.to_json()))["utterance_count"] == 25
+
+
+def test_a_pad_after_long_unbroken_talk_marks_its_end_and_leaves_the_other_guesses():
+    said = [*lines("billing"), "Order the toner. It is nearly out."]
+    flight = fly(said)
+    guessed = texts(flight, "implement_now")
+    flight.add(Mark(1, "plan", " ".join(said), None, tuple(range(1, len(said) + 1))))
+    marked, *others = texts(flight, "implement_now")
+    assert marked == "Order the toner. It is nearly out."
+    assert others == [text for text in guessed if "toner" not in text] != []
+
+
+def test_such_a_mark_keeps_to_its_sentence_when_later_speech_finishes_it():
+    said = [*lines("bikes"), "order the toner"]
+    flight = fly(said)
+    flight.add(Mark(1, "plan", " ".join(said), None, tuple(range(1, len(said) + 1))))
+    flight.add(Spoken(len(said) + 1, "for the printer"))
+    assert texts(flight, "implement_now")[0] == "order the toner for the printer"

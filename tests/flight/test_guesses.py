@@ -32,6 +32,7 @@ def shown(request):
 
 # fmt: off
 CHOICES = [
+    ("It's either Lisbon or Porto. The flights are similar. No. It's Porto.", "porto", "lisbon"),
     ("We could use Postgres or SQLite. Let's go with SQLite.", "sqlite", "postgres"),
     ("We could use Postgres or SQLite. [...] On the database, let's go with SQLite.", "sqlite", "postgres"),
     ("So it's either Redis or Memcached. [...] Okay, I'm going with Redis.", "redis", "memcached"),
@@ -74,6 +75,11 @@ ONE_ITEM = [
     ("open_questions", "And the other thing is, how long does the battery last in the cold? [...]", "battery"),
     ("open_questions", "For the migration, do we need downtime? [...]", "downtime"),
     ("open_questions", "Who's going to be on call for the first run? Hmm.", "on call"),
+    ("resolved_questions", "Did we pay the plumber? Let me check. Paid in March.", "plumber"),
+    ("implement_now", "The gutters need clearing this weekend.", "gutters"),
+    ("implement_now", "Buy three tins of primer tomorrow.", "primer"),
+    ("future", "Longer term we ought to replace the boiler.", "boiler"),
+    ("needs_work", "Whether to rent the garage or sell the motorbike. [...]", "garage"),
     ("open_questions", "What about the people who already paid? [...]", "already paid"),
     ("open_questions", "Why do users drop off at the signup page? [...]", "signup"),
     ("open_questions", "Does the lease allow subletting? [...] I still haven't checked whether the lease allows subletting.", "subletting"),

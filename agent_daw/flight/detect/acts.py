@@ -1,15 +1,20 @@
 """Score what an utterance does: breaks off, asks, suggests, commits or offers a choice."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from agent_daw.flight.detect.context import of_neighbours, of_turn
 from agent_daw.flight.detect.features import ROLES, Words, of_words
 from agent_daw.flight.detect.series import logistic, window_sums
 from agent_daw.flight.detect.table import shipped
 from agent_daw.flight.detect.words import is_acknowledgement, is_conversation, words
-from agent_daw.flight.transcript import Said
+
+if TYPE_CHECKING:
+    from agent_daw.flight.transcript import Said
 
 LABELS = ("unfinished", "question", "suggestion", "action", "either_or")
 
@@ -45,7 +50,9 @@ def score_transcript(said: Sequence[Said]) -> list[Mapping[str, float]]:
         for at, own in enumerate(spoken)
     ]
     if is_conversation([is_acknowledgement(own) for own in spoken]):
-        swayed = sway([row["suggestion"] for row in odds], shipped("acts").about["typical"])
+        swayed = sway(
+            [row["suggestion"] for row in odds], shipped("acts", "words").about["typical"]
+        )
         for row, value in zip(odds, swayed, strict=True):
             row["suggestion"] = value
     else:
@@ -78,11 +85,12 @@ def _applying(found: Mapping[str, float]) -> tuple[str, ...]:
 def _odds(at: int, spoken: Sequence[Words], turn: list[str]) -> dict[str, float]:
     if not spoken[at]:
         return dict.fromkeys(LABELS, -math.inf)
-    table = shipped("acts")
+    model = "turns" if turn else "words"
+    table = shipped("acts", model)
     rows = table.rows(
         of_words(spoken[at], table.about["classes"]) + of_neighbours(at, spoken) + turn
     )
-    columns = {label: f"{'turns' if turn else 'words'}/{label}" for label in LABELS}
+    columns = {label: f"{model}/{label}" for label in LABELS}
     return {
         label: table.total(column, rows) + table.about["offsets"][column]
         for label, column in columns.items()

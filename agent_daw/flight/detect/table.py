@@ -8,8 +8,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.resources import files
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 VERSION = 1
@@ -60,7 +60,7 @@ class Table:
         return zlib.compress(json.dumps(head | {"about": self.about}).encode() + b"\n" + body, 9)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Table":
+    def from_bytes(cls, data: bytes, only: str = "") -> "Table":
         line, _, body = zlib.decompress(data).partition(b"\n")
         head = json.loads(line)
         if head["version"] != VERSION:
@@ -69,6 +69,7 @@ class Table:
         columns = {
             name: array("b", body[place * rows : (place + 1) * rows])
             for place, name in enumerate(head["columns"], 4)
+            if name.startswith(only)
         }
         return cls(head["about"], _little_endian(array("I", body[: 4 * rows])), columns)
 
@@ -81,6 +82,6 @@ def _little_endian(keys: "array[int]") -> "array[int]":
 
 
 @cache
-def shipped(name: str) -> Table:
-    """A model that comes with the package, read on first use."""
-    return Table.from_bytes(files(__package__).joinpath(f"{name}.bin").read_bytes())
+def shipped(name: str, only: str = "") -> Table:
+    """A model that comes with the package, read on first use: the columns that start `only`."""
+    return Table.from_bytes(Path(__file__).with_name(f"{name}.bin").read_bytes(), only)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 
 from agent_daw.flight.guess.english import LEAD_INS
 
-_TABLES = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
+_TABLES = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
 
 
 def _one_line(table: str) -> str:

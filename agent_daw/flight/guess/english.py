@@ -3,11 +3,24 @@
 from __future__ import annotations
 
 import re
+import sys
 from functools import lru_cache
-
-import snowballstemmer
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
+from typing import Any
 
 WORD = re.compile(r"\w+(?:['’]\w+)*")
+
+
+def _english_stemmer() -> Any:
+    """Snowball's English alone. Importing its package would load every language, which is 3 MB."""
+    package = find_spec("snowballstemmer")
+    assert package
+    sys.modules["_snowball"] = module_from_spec(package)
+    return import_module("_snowball.english_stemmer").EnglishStemmer
+
+
+_Stemmer = _english_stemmer()
 
 
 def vocabulary(words: str) -> frozenset[str]:
@@ -91,10 +104,17 @@ _EVERYDAY = """
     turn twice understand use usual usually wait want way wednesday week weekend weird wish
     wonder word work worry worse worst worth write written wrong wrote year yesterday
 """
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in vocabulary("""
+        paid:pay sold:sell spent:spend rang:ring lent:lend broke:break broken:break drove:drive
+        flew:fly grew:grow caught:catch taught:teach won:win met:meet sang:sing drew:draw
+    """)
+)
 _LONGEST_WORD = 40
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2048)
 def spelled_out(word: str) -> tuple[str, ...]:
     word = _LOST_APOSTROPHES.get(word, word)
     if word in _FILLERS:
@@ -116,13 +136,13 @@ def plain(text: str) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """The stem of a plain word, or "" for a word of mere grammar."""
     if word in _GRAMMAR or len(word) > _LONGEST_WORD or (len(word) < 2 and not word.isdigit()):
         return ""
     # A stemmer holds state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return sys.intern(_Stemmer().stemWord(_IRREGULAR.get(word, word)))
 
 
 _EVERYDAY_STEMS = frozenset(map(stem, [*_EVERYDAY.split(), *NUMBERS]))

@@ -68,7 +68,9 @@ class Paths:
         self._by_term: defaultdict[str, list[Choice]] = defaultdict(list)
         for at, sentence in enumerate(talk.sentences):
             firm = decides(sentence) or at in marked
-            leans = sentence.has("leans") and not sentence.has("question", "supposes", "floats")
+            verdict = sentence.has("verdict") and at > 0 and not talk[at - 1].stems
+            leans = verdict or sentence.has("leans")
+            leans = leans and not sentence.has("question", "supposes", "floats")
             if sentence.has("rejects") and not (firm or all(options.chosen(sentence.text))):
                 self._reject(at)
             elif not ((firm or leans) and self._settle(at, firm)):

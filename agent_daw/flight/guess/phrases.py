@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from sys import intern
 
 from agent_daw.flight.guess.english import WORD, plain, stem, subjects, topical, vocabulary
@@ -39,7 +40,13 @@ def phrases(text: str) -> tuple[Phrase, ...]:
                 found.append((intern(f"{last_term} {term}"), text[start : word.end()], noun))
             found.append((term, intern(word[0][: len(bare)]), noun))
         last, last_term, last_noun, start, end = bare, term, noun, word.start(), word.end()
-    return tuple(found)
+    return tuple(map(shared, found))
+
+
+@lru_cache(maxsize=4096)
+def shared(phrase: Phrase) -> Phrase:
+    """One copy of a phrase that keeps being said."""
+    return phrase
 
 
 def signpost(text: str) -> str | None:

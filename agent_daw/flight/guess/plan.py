@@ -29,7 +29,8 @@ def plan(talk: Talk, used: Collection[int]) -> Iterator[tuple[int, Item]]:
         if about in found and found[about].heading == heading:
             found[about] = replace(found[about], due=found[about].due or sentence.due)
             continue
-        score = 0.3 + talk.weight(about) / 3 + (0.3 if sentence.due or sentence.has("todo") else 0)
+        pressing = sentence.due.horizon == "this_week" if sentence.due else sentence.has("todo")
+        score = 0.3 + talk.weight(about) / 3 + (0.3 if pressing else 0.1 if sentence.due else 0)
         outcome = None if about == at else sentence.quote
         afterthought = (talk[n].due for n in talk.after(at, 1) if len(talk[n].terms) <= 2)
         due = sentence.due or talk[about].due or next(afterthought, None)

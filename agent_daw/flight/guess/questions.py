@@ -85,7 +85,7 @@ def _answer_nearby(talk: Talk, at: int) -> int | None:
     question = talk[at]
     amount, why = _AMOUNT.search(question.text), _WHY.search(question.text)
     yes_or_no = not _OPEN_ENDED.search(question.text)
-    doubted = looked = False
+    doubted = looked = checking = False
     for n in talk.after(at, _NEAR):
         reply = talk[n]
         shared = len(question.terms & reply.terms)
@@ -94,6 +94,9 @@ def _answer_nearby(talk: Talk, at: int) -> int | None:
             break
         doubted = doubted or reply.has("unknown", "unready")
         announced, looked = looked, reply.has("answers")
+        checked, checking = checking, reply.has("looks")
+        if checked and on_topic and _states(reply):
+            return n
         if not _states(reply) or not (reply.terms or reply.has("affirms")):
             continue
         informs = reply.has("number", "affirms") or len(reply.subjects) > 1
@@ -118,6 +121,7 @@ def _answer_later(talk: Talk, at: int, mentions: list[tuple[int, list[str]]]) ->
     subjects = talk[at].subjects
     for n, shared in mentions:
         clear = len(shared) >= min(2, len(subjects))
+        clear = clear or (talk[n].has("number") and _restates(talk[at], talk[n]))
         if not clear and not (talk[n].has("returns", "answers") and talk.rarity(shared[0]) > 0.7):
             continue
         most = clear and len(shared) >= 0.5 * len(subjects)

@@ -25,22 +25,26 @@ class Shape:
         self._talk = talk
         self._passages = [range(*ends) for ends in pairwise(_cuts(talk))]
         self._spread = Counter(key for passage in self._passages for key in self._keys(passage))
-        self._said: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._said: defaultdict[str, list[str]] = defaultdict(list)
+        self._spellings: dict[str, str] = {}
         self._as_noun: Counter[str] = Counter()
         for sentence in talk.sentences:
             for key, words, noun in sentence.phrases:
-                self._said[key][words] += 1
+                self._said[key].append(words)
                 self._as_noun[key] += noun
         self._groups = self._grouped()
         self.theme_at = [""] * len(talk.sentences)
         for group in self._groups:
+            id = f"t{talk[group[0]].id}"
             for at in group:
-                self.theme_at[at] = f"t{talk[group[0]].id}"
+                self.theme_at[at] = id
 
     def spelling(self, key: str) -> str:
         """How a phrase was most often said, preferring lower case to a sentence's capital."""
-        said = self._said.get(key) or Counter()
-        return max(said, key=lambda words: (words.islower(), said[words]), default="")
+        if key not in self._spellings:
+            said = Counter(self._said.get(key, ()))
+            self._spellings[key] = max(said, key=lambda w: (w.islower(), said[w]), default="")
+        return self._spellings[key]
 
     def themes(self, names: Mapping[int, str]) -> list[Theme]:
         """`names` holds an agent's names, by a sentence of the theme."""
@@ -91,7 +95,7 @@ class Shape:
                 before[key].append(summary.id)
         for key, said in self._said.items():
             visits = self._spread[key] + len(before.get(key, ()))
-            mentions = said.total()
+            mentions = len(said)
             if (
                 visits >= 2
                 and mentions + len(key.split()) + 2 * (key in before) >= 5
@@ -103,7 +107,7 @@ class Shape:
             Well(
                 self.spelling(key),
                 self._talk[self._first_saying(key)].quote,
-                self._said[key].total(),
+                len(self._said[key]),
                 self._spread[key],
                 round(pulls[key] / pulls[keys[0]], 2),
                 tuple(before.get(key, ())),
@@ -119,7 +123,7 @@ class Shape:
         counts = self._keys(group)
         things = [key for key in keys if counts[key] > 1 and self._as_noun[key]]
         nouns = (key for key in self._ranked(group) if self._as_noun[key])
-        fallback = sorted(nouns, key=lambda key: -self._said[key].total())[:1] or keys[:1]
+        fallback = sorted(nouns, key=lambda key: -len(self._said[key]))[:1] or keys[:1]
         return " and ".join(map(self.spelling, things[:2] or fallback))
 
     def _first_saying(self, key: str) -> int:
@@ -130,7 +134,7 @@ class Shape:
         return Counter(key for at in positions for key, _, _ in self._talk[at].phrases)
 
     def _namelike(self, key: str) -> float:
-        count = self._said[key].total()
+        count = len(self._said[key])
         pair = (1.8 if count > 1 else 0.8) if " " in key else 1.0
         return pair * (0.4 + 0.6 * min(1.0, 2 * self._as_noun[key] / count))
 
@@ -219,11 +223,12 @@ def _cuts(talk: Talk) -> list[int]:
 def _announces(talk: Talk, at: int) -> bool:
     """A few bare words are a signpost, unless they are an exclamation or only an echo."""
     sentence = talk[at]
-    if not sentence.signpost:
+    if not sentence.signpost or not talk.after(at, 1):
         return False
     recurs = any(talk.places[term][-1] > at for term in sentence.subjects)
     echo = any(talk[n].terms.intersection(sentence.subjects) for n in talk.before(at, 2))
-    return not echo and (recurs or sentence.ending == "." or sentence.length > 1)
+    led_in = sentence.length > len(sentence.signpost.split())
+    return not echo and (recurs or sentence.ending == "." or led_in)
 
 
 def _levels(talk: Talk) -> list[Level]:

@@ -15,7 +15,8 @@ CLOSERS = " \t\r\n\"'”’)]"
 _RUN = 20
 _ABBREVIATION = r"(?<!\b[A-Za-z]\.[A-Za-z])(?<!\b[DM]r)(?<!\bMrs)(?<!\b(?:vs|St|Ms))"
 _INTERRUPTION = (
-    r"(?:oh|ooh|whoa|oops|sorry|wait|hang on|hold on|no,? (?:wait|no|hang|sorry|actually)"
+    r"(?:oh|ooh|ow|ouch|argh|whoa|oops|sorry|wait|hang on|hold on"
+    r"|no,? (?:wait|no|hang|sorry|actually)"
     r"|actually,? (?:no|wait|hang|hold|let|before)|never ?mind|anyway)\b"
 )
 _END = re.compile(
@@ -80,6 +81,8 @@ def hangs(words: list[str]) -> bool:
 
 def dangles(words: list[str]) -> bool:
     """Whether the last word usually has more after it."""
+    if words[-1:] == ["that"] and not _PREPOSITIONS.isdisjoint(words[-2:-1]):
+        return False
     return bool(words) and (hangs(words) or words[-1] in _LOOSE) and not _tag(words)
 
 

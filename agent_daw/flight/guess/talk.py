@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from sys import intern
 from typing import Any
 
 from agent_daw.flight import detect
@@ -31,7 +32,7 @@ class Sentence:
     length: int
     first: str
     ending: str
-    terms: frozenset[str]
+    stems: tuple[str, ...]
     subjects: tuple[str, ...]
     phrases: tuple[Phrase, ...]
     signpost: str | None
@@ -43,6 +44,11 @@ class Sentence:
     @property
     def text(self) -> str:
         return self.quote.text
+
+    @property
+    def terms(self) -> frozenset[str]:
+        """Made when asked for, since a set is five times the size of `stems`."""
+        return frozenset(self.stems)
 
     def has(self, *names: str) -> bool:
         return not self.cues.isdisjoint(names)
@@ -74,9 +80,9 @@ def read(id: str, quote: Quote, before: str) -> Sentence:
         id=id,
         quote=quote,
         length=len(words),
-        first=next((word for word in words if word not in ("and", "but", "so", "okay")), ""),
+        first=intern(next((w for w in words if w not in ("and", "but", "so", "okay")), "")),
         ending=ending,
-        terms=frozenset(stems),
+        stems=tuple(stems),
         subjects=tuple(filter(topical, stems)),
         phrases=phrases(quote.text),
         signpost=signpost(quote.text),

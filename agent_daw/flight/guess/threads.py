@@ -44,6 +44,8 @@ def broken_off(talk: Talk, at: int) -> bool:
         return True
     unusual = bool(following.ending) and all(talk[n].ending for n in talk.before(at, 1))
     if sentence.has("dangles"):
+        if interrupted and sentence.has("sets_up") and not sentence.has("may_end"):
+            return True
         if interrupted or sentence.has("sets_up"):
             return unusual or sentence.unfinished >= 0.35
         return unusual or (sentence.unfinished >= 0.6 and not sentence.has("may_end"))

@@ -42,7 +42,7 @@ export function finder({ post, attempt, paint, open }) {
 
   const copies = (list) =>
     list.length > 0 && [
-      h("p", {}, "These copies are beyond the journal, and stay:"),
+      h("p", {}, "The words stay in these copies, which forgetting does not delete:"),
       h(
         "ul",
         {},
