@@ -18,8 +18,11 @@ export default {
     let data = null;
     let loading = null;
 
+    const unanswered = (error) => {
+      throw error.status ? error : new Error("The bridge did not answer. Is it running?");
+    };
     const post = async (route, json = {}) =>
-      (await link.request(`/flight/${route}`, { json })).json();
+      (await link.request(`/flight/${route}`, { json }).catch(unanswered)).json();
     const attempt = (work) => work.catch((error) => say(error.message, true));
 
     /** One request at a time, and one more if anything changed meanwhile. */
