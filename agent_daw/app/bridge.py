@@ -171,13 +171,8 @@ class Bridge:
     def _announce(self) -> None:
         address = link(self._port, self._token)
         print(f"ready http://127.0.0.1:{self._port}", flush=True)
-        if sys.stderr.isatty():
-            print(f"The console is at {address}", file=sys.stderr)
-        else:
-            logger.info(
-                "The console is at {}, with the token from the data folder.",
-                link(self._port, "TOKEN"),
-            )
+        if sys.stderr.isatty() or not self._options.browser:
+            print(f"The console is at {address}", file=sys.stderr, flush=True)
         if self._options.browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 

@@ -17,7 +17,7 @@ from agent_daw.app import stand
 from agent_daw.app.wiring import OWN, wire
 from agent_daw.behaviour.api import Behaviour
 from agent_daw.dispatch.dispatch import Post
-from agent_daw.flight.commands import journalled_command, spoken_command
+from agent_daw.flight.commands import journalled_command
 from agent_daw.journal import recall
 from agent_daw.journal.writer import Journal
 from agent_daw.pads.flight import SPOKEN_COMMAND
@@ -48,7 +48,9 @@ class Instrument:
     ) -> None:
         now = timer.time()
         self._left = recall.unsettled(journal, THOUGHTBOXES)  # It frees the words of lost reads.
-        words = recall.buffer(journal, now, lambda text: spoken_command(text)[1])
+        words = recall.buffer(
+            journal, now, lambda id, text: journalled_command(journal.execute, id, text)[1]
+        )
         state = State(settings, lay_out(settings.pads), now=now, bpm=settings.clock.default_bpm)
         state = stand.resume(replace(state, buffer=words), journal)
         self.journal = journal

@@ -55,7 +55,7 @@ def _sentences(journal: Journal, id: int) -> list[Sentence]:
     return [Sentence((id, n), text, space, -1) for n, (space, text) in enumerate(parts)]
 
 
-def buffer(journal: Journal, now: float, words_of: Callable[[str], str]) -> Buffer:
+def buffer(journal: Journal, now: float, words_of: Callable[[int, str], str]) -> Buffer:
     """The recent words as they were left. `words_of` takes any command out of an utterance."""
     said = journal.execute(
         "SELECT id, at, text FROM entries WHERE kind = 'utterance' ORDER BY id DESC LIMIT ?",
@@ -65,7 +65,7 @@ def buffer(journal: Journal, now: float, words_of: Callable[[str], str]) -> Buff
     if not said:
         return words
     for id, at, text in reversed(said):
-        if text := words_of(text):
+        if text := words_of(id, text):
             words = words.hear(Utterance(text, id), now - max(0, wall - at))
     oldest = (said[-1]["id"],)
     takers = "SELECT key, words FROM entries WHERE id > ? AND words IS NOT NULL AND status NOT IN"

@@ -289,3 +289,4 @@ def test_a_command_that_ends_the_last_fragment_is_only_words_also_after_a_restar
     bridge.restart()
     assert ask(bridge, "view")["status"] == "open"
     assert picture(bridge)["words"] == 6
+    assert bridge.state["words"] == "tomorrow we need to land it"
