@@ -75,6 +75,8 @@ class Tab:
         about = {}
         try:
             message = read_json(data if isinstance(data, str) else read_text(data))
+            if message == {"type": "ping"}:
+                return {"type": "pong"}
             if isinstance(message, dict) and message.get("type") == "words":
                 about = {"id": message.get("id"), "final": message.get("final", True)}
                 return self._type(read_words(message))

@@ -56,10 +56,17 @@ def _marker(call: Call) -> str | None:
     return letter if isinstance(letter, str) and letter in MARKERS else None
 
 
+def _is_read(call: Call) -> bool:
+    """The flight shows its answers in a view of its own."""
+    return call.ok and not call.write and call.target != "flight"
+
+
 def _end(state: State, call: Call, own: bool) -> State:
     calls = {key: other for key, other in state.calls.items() if key != call.key}
     state = display.withdraw(replace(state, calls=calls), call.key)
     state = flash(state, call.place, call.phase, call.detail)
+    if call.live and (call.phase == "failed" or _is_read(call)):
+        state = replace(state, reads=state.reads + 1)
     if call.ok:
         state = replace(state, last_write=call) if call.write and call.by_player else state
         state = answers.learn(state, call) if own else state

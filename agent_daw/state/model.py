@@ -144,10 +144,11 @@ class State:
 
     deck: Deck = field(default_factory=Deck)
 
-    # The display.
+    # The display. `reads` counts the results that the player has struck a pad to see.
     showing: Literal["words", "result", "list", "message", "value"] = "words"
     scroll: int = 0
     result: Result = field(default_factory=Result)
+    reads: int = 0
     message: Result | None = None
     prompts: tuple[Prompt, ...] = ()
     focus: Focus | None = None

@@ -99,9 +99,13 @@ def item_title(item: Item) -> str:
     return item.title
 
 
+def item_kind(item: Item) -> str:
+    return item.shelf.removesuffix("s").replace("marker", "decision")
+
+
 def _list(items: Sequence[Item], at: int) -> tuple[Line, ...]:
     """The item under the encoder gets two lines if it needs them, among its neighbours."""
-    kind = items[at].shelf.removesuffix("s").replace("marker", "decision")
+    kind = item_kind(items[at])
     own = wrap(f"▸{clip(item_title(items[at]), 2 * COLUMNS - 4)}")[:2]
     before = [Line(clip(item_title(item)), "dim") for item in items[max(0, at - 1) : at]]
     after = [Line(clip(item_title(item)), "dim") for item in items[at + 1 : at + 3]]

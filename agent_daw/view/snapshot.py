@@ -58,6 +58,7 @@ def snapshot(state: State) -> dict[str, Any]:
         "result": state.result.text,
         "resultTitle": state.result.title,
         "resultError": state.result.error,
+        "reads": state.reads,
         "message": message and {"text": message.text, "error": message.error},
         "next": vars(next_step(state)),
         "lamps": lamps(state),
@@ -77,6 +78,7 @@ def snapshot(state: State) -> dict[str, Any]:
                 "key": call.key,
                 "label": call.label,
                 "phase": phase_of(state, call),
+                "grid": call.quantize,
                 "words": join_sentences(call.words),
                 "detail": call.detail,
             }
@@ -92,7 +94,7 @@ def snapshot(state: State) -> dict[str, Any]:
             for link in state.links.values()
         ],
         "device": state.device,
-        "takes": _rolls(state.deck),
+        "takes": _rolls(state.deck, state.layout, state.surface(1)),
         "agents": [_agent(state, item) for item in shelves.shelf(state, "agents")],
     }
 
@@ -165,7 +167,7 @@ def _rows(items: Sequence[Item], at: int) -> dict[str, Any]:
     rows = [
         {
             "title": clip(lcd.item_title(i), 200),
-            "kind": i.shelf.removesuffix("s"),
+            "kind": lcd.item_kind(i),
             "status": i.status,
         }
         for i in items[start:end]

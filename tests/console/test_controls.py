@@ -63,6 +63,15 @@ async def played(page, desk):
     return gestures
 
 
+async def idle(page, milliseconds):
+    """Let the page's time pass, no faster than the desk can answer its pings."""
+    for passed in range(0, milliseconds, 1000):
+        await page.clock.run_for(min(1000, milliseconds - passed))
+        await page.evaluate(
+            "fetch('/static/icon.svg', { cache: 'no-store' }).then((r) => r.text())"
+        )
+
+
 async def centre(page, selector):
     box = await page.locator(selector).bounding_box()
     return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
@@ -157,12 +166,12 @@ async def test_text_plays_nothing_wherever_the_focus_is(page, desk, focus):
 async def test_a_pause_commits_dictation_but_not_half_a_word(page, desk):
     await page.clock.pause_at(3600)
     await page.keyboard.insert_text("dictated with no full stop")
-    await page.clock.run_for(1300)
+    await idle(page, 1300)
     await expect(page.locator("#box")).to_have_value("")
     await page.keyboard.type("unind")
-    await page.clock.run_for(3000)
+    await idle(page, 3000)
     await page.keyboard.type("exed.")
-    await page.clock.run_for(1300)
+    await idle(page, 1300)
     await expect(page.locator("#box")).to_have_value("")
     assert desk.heard == ["dictated with no full stop", "unindexed."]
     assert Draft("unind") in desk.speech
@@ -173,7 +182,7 @@ async def test_a_composition_is_never_cut_short(page, desk):
     await ime.send(
         "Input.imeSetComposition", {"text": "にほ", "selectionStart": 2, "selectionEnd": 2}
     )
-    await page.clock.run_for(10_000)
+    await idle(page, 10_000)
     await page.click("[data-pad='1']")
     assert await played(page, desk) == [Hit(1), Release(1)]
     assert desk.speech[-1] == Draft("にほ") and desk.heard == []
@@ -238,11 +247,30 @@ async def test_the_prompt_shows_every_character_and_confirms_only_when_ready(pag
 async def test_agents_and_takes_open_with_their_banks(page, desk):
     agent = {"id": "a", "name": "<i>writer", "status": "review", "doing": "", "detail": "pytest -x"}
     notes = [
-        {"tick": tick, "bank": 1, "pad": 9, "velocity": 90, "duration": 6} for tick in (0, 120)
+        {"tick": tick, "bank": 1, "pad": 9, "velocity": 90, "duration": 6, "label": "Plan"}
+        for tick in (0, 120)
     ]
     desk.show(bank=7, agents=[{**agent, "queued": ["then lint"], "selected": True}])
     await expect(page.get_by_role("tabpanel")).to_contain_text("<i>writerselectedreviewpytest -x")
     await page.get_by_label("Copy the instruction").click()
     assert await page.evaluate("navigator.clipboard.readText()") == "then lint"
     desk.show(bank=6, takes=[{"slot": None, "name": "", "lengthTicks": 192, "events": notes}])
-    await expect(page.get_by_label("Bank 1 · pad 9 at 1.1, 2.2").locator("i")).to_have_count(2)
+    await expect(page.get_by_label("Plan at 1.1, 2.2").locator("i")).to_have_count(2)
+
+
+async def test_a_quiet_bridge_is_not_taken_for_a_silent_one(page, desk):
+    sockets = []
+    page.on("websocket", lambda socket: sockets.append(socket))
+    await idle(page, 12_000)
+    assert await played(page, desk) == []
+    assert sockets == []
+
+
+async def test_a_waiting_hit_names_its_line_and_a_mixed_list_its_kinds(page, desk):
+    items = [{"title": "Pool", "kind": kind, "status": ""} for kind in ("problem", "proposal")]
+    desk.show(
+        waiting=[{"key": "k", "label": "Merge", "phase": "waiting", "grid": "bar"}],
+        list={"items": items, "cursor": 0, "before": 0, "after": 0},
+    )
+    await expect(page.locator("#waiting")).to_contain_text("leaves on the next bar")
+    await expect(page.locator("#list li")).to_have_text(["problemPool", "proposalPool"])

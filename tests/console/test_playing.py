@@ -2,6 +2,7 @@
 
 import sys
 
+import psutil
 import pytest
 from playwright.async_api import expect
 
@@ -51,6 +52,39 @@ async def test_a_newcomer_follows_the_page_and_finds_it_all_after_a_restart(page
     await expect(page.locator(".thought")).to_have_text([f"1H{sentence}."])
     said = [entry["text"] for entry in bridge.log("utterance")]
     assert said == [sentence + ".", "Typed before.", "Typed meanwhile."]
+
+
+async def test_a_frozen_bridge_is_named_and_costs_no_words_and_no_late_strike(page, bridge):
+    bridge.open_session("A title.")
+    await open_console(page, bridge)
+    process = psutil.Process(bridge.process.pid)
+    process.suspend()
+    try:
+        await page.keyboard.type("Typed as it froze.\n")
+        await expect(page.locator("#guide")).to_contain_text("gone silent")
+        await expect(page).to_have_title("(Offline) Agent DAW")
+        await expect(page.locator("#links")).to_have_text("bridgedown")
+        await page.keyboard.type("Typed meanwhile.")
+        await page.keyboard.press(f"{MOD}+KeyZ")
+    finally:
+        process.resume()
+    await expect(page).to_have_title("Agent DAW")
+    await expect(page.locator("#box")).to_have_value("")
+    state = bridge.state
+    assert (state["words"], state["thoughts"]) == ("Typed as it froze. Typed meanwhile.", [])
+
+
+async def test_the_flight_makes_way_for_a_read_but_not_for_a_thought(page, bridge):
+    bridge.open_session("A title.")
+    await open_console(page, bridge)
+    await page.keyboard.type("Where are we?\n")
+    await expect(page.locator("#result")).to_be_hidden()
+    bridge.play(1, "It is the index.")
+    await expect(page.get_by_role("tab", name="Thoughts")).to_contain_text("1")
+    await expect(page.locator("#result")).to_be_hidden()
+    await page.click("[data-pad='2']")
+    await expect(page.locator("#result pre")).to_be_visible()
+    await expect(page.locator("#result pre")).to_contain_text("It is the index.")
 
 
 async def test_hostile_looking_words_are_only_ever_text(page, bridge):

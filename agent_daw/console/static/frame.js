@@ -46,7 +46,7 @@ export function header({ hands, help }) {
   };
 }
 
-export function footer() {
+export function footer({ link }) {
   let about = null;
   const explain = () =>
     draw($("#hint"), about?.dataset.hint ?? "Point at any control to see what it does.");
@@ -66,6 +66,7 @@ export function footer() {
     const controller = device
       ? item({ target: device, status: "up" })
       : h("li", {}, sign("idle"), "no controller");
-    draw($("#links"), links.map(item), controller);
+    const bridge = item({ target: "bridge", status: "down" });
+    draw($("#links"), link.lost ? bridge : [links.map(item), controller]);
   };
 }

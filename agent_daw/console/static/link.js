@@ -1,6 +1,8 @@
 // The page's one connection to the bridge.
 
 const RETRY_MS = 600;
+const CHECK_MS = 1000;
+const SILENT_CHECKS = 3;
 
 /** Takes the token out of the address bar, and keeps it for reloads of this tab. */
 function currentToken() {
@@ -12,11 +14,18 @@ function currentToken() {
   return sessionStorage.getItem("token") ?? "";
 }
 
-/** Fires `status` (connecting, up, down, locked, refused), `state`, `receipt` and `error`. */
+/** Fires `status` (connecting, up, stalled, down, locked, refused), `state`, `receipt` and `error`. */
 export class Link extends EventTarget {
   status = "connecting";
   #socket = null;
   #retry = 0;
+  #checks = 0;
+  #silent = 0;
+
+  /** Whether what the page shows is out of date. */
+  get lost() {
+    return this.status === "down" || this.status === "stalled";
+  }
 
   on(type, listener) {
     this.addEventListener(type, (event) => listener(event.detail));
@@ -24,14 +33,20 @@ export class Link extends EventTarget {
 
   connect() {
     clearTimeout(this.#retry);
+    clearInterval(this.#checks);
     if (this.#socket) this.#socket.onclose = this.#socket.onmessage = null;
     this.#socket?.close();
     const token = currentToken();
     if (!/^[\w.~-]+$/.test(token)) return this.#become(token ? "refused" : "locked");
     const socket = new WebSocket(`ws://${location.host}/ws`, ["agent-daw", `bearer.${token}`]);
-    socket.onopen = () => this.#become("up");
+    socket.onopen = () => {
+      this.#silent = 0;
+      this.#checks = setInterval(() => this.#check(), CHECK_MS);
+      this.#become("up");
+    };
     socket.onclose = () => this.#recover();
     socket.onmessage = ({ data }) => {
+      this.#silent = 0;
       const message = JSON.parse(data);
       this.#tell(message.type ?? "state", message);
     };
@@ -58,7 +73,20 @@ export class Link extends EventTarget {
     throw Object.assign(new Error(error), { status: response.status });
   }
 
+  /**
+   * A frozen bridge or a dead tunnel leaves the socket open. Silence is counted in checks, not in
+   * seconds, so that a tab which was itself asleep still asks before it gives up.
+   */
+  #check() {
+    this.#silent += 1;
+    if (this.#silent > SILENT_CHECKS) {
+      this.connect();
+      this.#become("stalled");
+    } else if (this.#silent > 1) this.send({ type: "ping" });
+  }
+
   async #recover() {
+    clearInterval(this.#checks);
     this.#become("down");
     // A socket never says why it was refused, so ask over HTTP.
     const fault = await this.request("/state", { method: "HEAD" }).catch((error) => error);

@@ -19,7 +19,7 @@ import { tabs } from "./tabs/index.js";
 
 const NOTICE_MS = 5000;
 const SURFACE = [header, lcd, dials, banks, strip, pads, modes];
-const DECK = [guide, words, waiting, prompt, list, result, tabs, footer];
+const DECK = [words, waiting, prompt, list, result, tabs, footer];
 
 let state = null;
 let notice = null;
@@ -28,7 +28,7 @@ let frame = 0;
 function repaint() {
   frame ||= requestAnimationFrame(() => {
     frame = 0;
-    for (const paint of state ? panels : []) {
+    for (const paint of state ? panels : [showGuide]) {
       try {
         paint(state);
       } catch (error) {
@@ -50,17 +50,25 @@ const link = new Link();
 const scribe = new Scribe(box, link, say);
 const hands = new Hands(link, () => scribe.commit(), repaint);
 const desk = { link, hands, say, help, repaint, latest: () => state, notice: () => notice };
-const panels = [...SURFACE, ...DECK].map((panel) => panel(desk));
+const showGuide = guide(desk);
+const panels = [showGuide, ...[...SURFACE, ...DECK].map((panel) => panel(desk))];
+
+/** A hidden tab gets no frames, and its title is all that shows. */
+function entitle() {
+  const news = link.lost ? "Offline" : state?.inbox;
+  document.title = `${news ? `(${news}) ` : ""}Agent DAW`;
+}
 
 link.on("state", (snapshot) => {
   state = snapshot;
-  // A hidden tab gets no frames, and its title is all that shows.
-  document.title = `${state.inbox ? `(${state.inbox}) ` : ""}Agent DAW`;
+  entitle();
   repaint();
 });
 link.on("error", ({ error }) => say(error, true));
 link.on("status", (status) => {
   document.body.dataset.link = status;
+  document.body.toggleAttribute("data-lost", link.lost);
+  entitle();
   draw($("#locked [role=alert]"), status === "refused" && "The bridge does not know that token.");
   if (status === "locked" || status === "refused") $("#locked input").focus();
   else if (status === "up" && !matchMedia("(pointer: coarse)").matches) box.focus();

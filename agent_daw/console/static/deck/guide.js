@@ -4,22 +4,25 @@ import { $, draw, h } from "../dom.js";
 import { sign } from "../parts.js";
 
 const OFFLINE = {
-  text: "The bridge is not answering. Start `agent-daw` again, and this page reconnects.",
+  down: "The bridge is not answering. Start `agent-daw` again, and this page reconnects.",
+  stalled: "The bridge has gone silent. Is it paused, or the connection cut? This page keeps trying.",
 };
-const OFFLINE_NOTE = { text: "What you type meanwhile stays in the box." };
+const OFFLINE_NOTE = { text: "The pads do nothing meanwhile. What you type stays in the box." };
+const ANY_STEP = { text: "Say something, then strike a pad." };
 
 export function guide({ link, notice }) {
   return (state) => {
-    const offline = link.status !== "up";
-    const next = offline ? OFFLINE : (state.next ?? { text: "Say something, then strike a pad." });
-    const message = offline ? OFFLINE_NOTE : (notice() ?? state.message);
+    const next = link.lost ? { text: OFFLINE[link.status] } : (state?.next ?? ANY_STEP);
+    const message = link.lost ? OFFLINE_NOTE : (notice() ?? state?.message);
     const cell = (_, index) => {
       const pad = 13 - 4 * Math.floor(index / 4) + (index % 4);
       return h("i", { "data-on": pad === next.pad });
     };
     draw(
       $("#guide"),
-      h("div.map", { "aria-hidden": true }, Array.from({ length: 16 }, cell)),
+      link.lost
+        ? sign("down")
+        : h("div.map", { "aria-hidden": true }, Array.from({ length: 16 }, cell)),
       h(
         "div",
         {},

@@ -11,13 +11,15 @@ export function list({ hands }) {
     $("#list").hidden = !list?.items.length;
     if (!list?.items.length) return;
     const { items, cursor, before, after } = list;
-    const row = ({ title, status }, index) =>
+    const mixed = items.some(({ kind }) => kind !== items[0].kind);
+    const row = ({ title, kind, status }, index) =>
       h(
         "li",
         {
           "aria-current": index === cursor,
           onclick: ({ detail }) => detail < 2 && hands.walk(index - cursor),
         },
+        mixed && h("span.kind", {}, kind),
         h("span.title", { dir: "auto" }, title),
         status && h("span.status", {}, status),
       );

@@ -5,6 +5,11 @@ import { PHASES, sign, toneOf } from "../parts.js";
 import { button } from "../surface/buttons.js";
 
 const TAGS = { selected: "mark", erased: "del" };
+const LINES = {
+  beat: "leaves on the next beat",
+  bar: "leaves on the next bar",
+  "4bar": "leaves on the next four-bar line",
+};
 
 /** Words that are still to be played start a line of their own, below those that are spent. */
 function split(passage) {
@@ -47,8 +52,8 @@ export function words({ hands }) {
 }
 
 export function waiting() {
-  const hit = ({ label, phase, words, detail }) => {
-    const why = detail || PHASES[phase] || phase;
+  const hit = ({ label, phase, words, detail, grid }) => {
+    const why = detail || (phase === "waiting" && LINES[grid]) || PHASES[phase] || phase;
     return h(
       `li.${toneOf(phase)}`,
       { title: words || null },

@@ -5,7 +5,8 @@
 //   count(state)          optional: a number to show beside the title
 //   bank                  optional: the tab opens when the player turns to this bank
 //   summons(state)        optional: a count; the tab opens when it grows
-//   wide                  optional: true gives it the room of the result panel too
+//   wide                  optional: true gives it the room of the result panel too, until the player
+//                         strikes a pad whose result is to be read
 //
 // `desk` has `hands` (play gestures), `link.request(path, {json})` and `say(text, error)`.
 
@@ -22,6 +23,7 @@ export function tabs(desk) {
   const bar = $("#tab-list");
   const mounted = new Map();
   let open = TABS[0];
+  let narrow = open;
 
   function mount(tab) {
     const pane = $("#tabs").appendChild(document.createElement("div"));
@@ -36,6 +38,7 @@ export function tabs(desk) {
 
   const choose = (tab) => ((open = tab), desk.repaint());
   const followBank = onChange((bank) => (open = TABS.find((tab) => tab.bank === bank) ?? open));
+  const makeWay = onChange(() => open.wide && (open = narrow));
   const summoned = new Map();
   bar.onkeydown = arrows((way) => {
     const index = (TABS.indexOf(open) + way + TABS.length) % TABS.length;
@@ -44,12 +47,14 @@ export function tabs(desk) {
   });
 
   return (state) => {
+    makeWay(state.reads ?? 0);
     followBank(state.bank);
     for (const tab of TABS) {
       const count = tab.summons?.(state) ?? 0;
       if (count > (summoned.get(tab) ?? 0)) open = tab;
       summoned.set(tab, count);
     }
+    if (!open.wide) narrow = open;
     const label = (tab) =>
       h(
         "button.tab",

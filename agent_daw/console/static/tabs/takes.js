@@ -7,11 +7,11 @@ const BEAT = 24;
 const BAR = 4 * BEAT;
 const MAX_BARS_WITH_BEATS = 16;
 
-const placeOf = ({ bank, pad }) => bank * 100 + pad;
+const placeOf = ({ bank, pad, label }) => `${bank * 100 + pad} ${label}`;
 const when = (tick) => `${Math.floor(tick / BAR) + 1}.${Math.floor((tick % BAR) / BEAT) + 1}`;
 
 function roll(events, bars) {
-  const places = [...new Set(events.map(placeOf))].sort((a, b) => b - a);
+  const places = [...new Set(events.map(placeOf))].sort().reverse();
   const note = ({ tick, velocity, duration }) =>
     h("i", {
       title: `Bar ${when(tick)}, velocity ${velocity}`,
@@ -23,10 +23,12 @@ function roll(events, bars) {
     });
   const row = (place) => {
     const hits = events.filter((event) => placeOf(event) === place);
-    const name = `Bank ${hits[0].bank} · pad ${hits[0].pad}`;
+    const { bank, pad, label } = hits[0];
+    const where = `Bank ${bank} · pad ${pad}`;
+    const name = label || where;
     const told = `${name} at ${hits.map((hit) => when(hit.tick)).join(", ")}`;
     return [
-      h("span", {}, name),
+      h("span", { title: where }, name),
       h("div.lane", { role: "img", "aria-label": told }, hits.map(note)),
     ];
   };

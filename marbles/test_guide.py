@@ -1,0 +1,56 @@
+"""The next step follows the work, and a piano roll names its pads."""
+
+import pytest
+
+from agent_daw.state.deck import Note, Shelved, Take
+from marbles.band import workspace
+
+
+def thing(title, **fields):
+    return {"id": title, "title": title, **fields}
+
+
+@pytest.mark.parametrize(
+    ("problems", "proposals", "says", "pad"),
+    [
+        ([], [], "Create Problem", None),
+        (["Slow"], [], "Claim Problem", 2),
+        ([thing("Slow", status="in-progress", assignedToMe=True)], [], "Create Proposal", 5),
+        ([thing("Slow", status="in-progress")], [], "Create Problem", None),
+        (["Slow"], ["Pool"], "“Pool” waits for a review", 6),
+        ([], [thing("Pool", status="reviewing")], "Review Proposal", 6),
+        ([], [thing("Pool", mine=True)], "Nobody reviews their own", None),
+        ([], [thing("Pool", mine=True, status="changes-requested")], "asks you for changes", 8),
+        ([], ["Lock", thing("Pool", status="approved")], "Merge Proposal", 7),
+        ([], [thing("Pool", status="merged")], "Create Problem", None),
+    ],
+)
+def test_the_hubs_step_follows_its_work(player, problems, proposals, says, pad):
+    step = player({"workspace_status": workspace(problems, proposals)}, bank=2).shown["next"]
+    assert says in step["text"] and step["pad"] == pad
+
+
+def test_a_pad_is_pointed_at_only_once_it_would_act_on_the_item_named(player):
+    p = player({"workspace_status": workspace([], [thing("Mine", mine=True), "Pool"])}, bank=2)
+    assert "Turn the encoder" in p.shown["next"]["text"] and p.shown["next"]["pad"] is None
+    p.turn(1)
+    p.hit(p.shown["next"]["pad"], "Request changes. It leaks.")
+    assert (p.last.args["proposalId"], p.last.args["verdict"]) == ("Pool", "request-changes")
+
+
+def test_a_takes_notes_are_named_for_what_their_pads_do_now(p):
+    notes = (
+        Note(0, 1, 1, 100),
+        Note(6, 1, 1, 100, shift=True),
+        Note(12, 1, 2, 100, surface=0),
+        Note(18, 3, 2, 100),
+        Note(24, 8, 16, 100),
+    )
+    p.put(Shelved({1: Take("id", "Riff", notes, 96, 120)}))
+    labels = [note["label"] for note in p.shown["takes"][0]["events"]]
+    assert labels == ["Record Thought", "Final Thought", "New Session", "Five Whys", ""]
+    p.put(Shelved({1: Take("id", "Riff", notes[3:4], 96, 120)}))
+    p.bank(6)
+    assert "Strike a take" in p.shown["next"]["text"]
+    p.hit(1)
+    assert "Overdub" in p.shown["next"]["text"]
