@@ -19,8 +19,9 @@ from streams.midi import Crossing, Names, Ports, back_end
 
 __all__ = ["Controller", "MidiSetup"]
 
-LOOK_EVERY = 0.25
+LOOK_EVERY = 0.5
 RETRY_EVERY = 1.0
+NO_BACK_END = "No MIDI back end, so play in the console. For a controller, run agent-daw doctor."
 REPAINTS = 2  # After so many failed repaints in a row, the ports are opened anew.
 
 Emit = Callable[[Gesture | Plugged | Say], None]
@@ -62,7 +63,8 @@ class Controller:
         try:
             ports = back_end()
         except OSError as error:
-            self._say_once("back end", no_back_end(error), error=False)
+            logger.info("{}", no_back_end(error))
+            self._emit(Say(NO_BACK_END))
             self.looked.set()
             await asyncio.Event().wait()
             return

@@ -244,4 +244,5 @@ def test_no_back_end_is_said_once_and_without_noise(api):
     ran = subprocess.run([sys.executable, "-c", ALONE], env=env, capture_output=True, text=True)
     [said] = ran.stdout.splitlines()
     [logged] = ran.stderr.splitlines()
-    assert said.startswith("No MIDI back end") and logged.endswith(said)
+    assert said.startswith("No MIDI back end") and "agent-daw doctor" in said
+    assert "MIDO_BACKEND" in logged

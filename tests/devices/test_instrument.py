@@ -40,6 +40,7 @@ def played(mk2, jack, start_bridge):
 
 
 def tap(mk2, pad):
+    time.sleep(0.06)  # Or it could count as a bounce of the last strike, or as a chord with it.
     mk2.strike(pad), mk2.release(pad)
 
 
@@ -154,7 +155,7 @@ def test_a_signal_darkens_the_device_and_exits_with_0(played, mk2, how):
 def test_no_back_end_is_said_once_and_the_console_plays(start_bridge):
     bridge = start_bridge(env=NO_BACK_END, midi=True)
     said = bridge.until(lambda state: state["message"])["message"]["text"]
-    assert "No MIDI back end" in said and "MIDO_BACKEND" in said
+    assert "No MIDI back end" in said and "agent-daw doctor" in said
     bridge.open_session()
     state = bridge.play(1, "It plays all the same.")
     assert len(state["thoughts"]) == 1 and "MIDI" not in " ".join(state["display"])
