@@ -132,7 +132,7 @@ class Agent(ABC):
         status: AgentStatus = "review" if self._questions else self._state
         doing = f"Asks: {self._questions[0].gist}" if self._questions else self._doing
         if any(not instruction.taken for instruction in self._queue):
-            doing = f"{self._why_words_wait()} | {doing}"
+            doing = f"{self._why_words_wait()}. {doing}"
         place = one_line(self._folder.name, 40) if self._folder else ""
         place += f"@{one_line(self._branch, 40)}" if self._branch else ""
         name = f"{self._title} {place}".strip() or self.name

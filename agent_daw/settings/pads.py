@@ -105,7 +105,7 @@ class Play(Section):
     @model_validator(mode="before")
     @classmethod
     def _flatten(cls, given: Any) -> Any:
-        """Take what the specification's tables write inside `args` out of them.
+        """Take out of `args` what has a field of its own but may be written there.
 
         That is `{subOperation, args}` for Thoughtbox, and a source standing where its value goes.
         """

@@ -1,4 +1,4 @@
-"""A whole `BridgeConfig`, as the specification has it: each field acts."""
+"""A config with every section: each field acts."""
 
 import json
 import socket
