@@ -54,3 +54,11 @@ def test_a_takes_notes_are_named_for_what_their_pads_do_now(p):
     assert "Strike a take" in p.shown["next"]["text"]
     p.hit(1)
     assert "Overdub" in p.shown["next"]["text"]
+
+
+def test_an_answered_request_is_no_longer_put_as_a_question(p):
+    p.request("writer", "r1", "Allow Bash?\ncommand: ls ?")
+    p.push("inbox")
+    p.wait(1)
+    p.push()
+    assert p.shown["result"] == "Allowed: Bash\ncommand: ls ?"

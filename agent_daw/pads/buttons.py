@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import uuid
 
 from agent_daw.reasoning import mark, parse_marker
@@ -81,7 +82,8 @@ def _answer(state: State, prompt: Prompt, yes: bool, now: float) -> list[object]
         write=False,
         words=words,
     )
-    said = Reply(None, f"{record.label}: {prompt.text}\n{reason}".strip())
+    request = re.sub(r"\AAllow (.*)\?$", r"\1", prompt.text, flags=re.MULTILINE)
+    said = Reply(None, f"{record.label}: {request}\n{reason}".strip())
     return [Answer(prompt.key, yes, reason), record.answered(said)]
 
 

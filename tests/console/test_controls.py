@@ -274,3 +274,24 @@ async def test_a_waiting_hit_names_its_line_and_a_mixed_list_its_kinds(page, des
     )
     await expect(page.locator("#waiting")).to_contain_text("leaves on the next bar")
     await expect(page.locator("#list li")).to_have_text(["problemPool", "proposalPool"])
+
+
+async def test_a_long_passage_shows_its_newest_words_until_it_is_widened(page, desk):
+    def show(picked, count):
+        said = [
+            {"id": str(n), "text": f"This is sentence {n}.", "state": "free"} for n in range(count)
+        ]
+        for n in picked:
+            said[n]["state"] = "selected"
+        desk.show(passages=[said], words=" ".join(said[n]["text"] for n in picked))
+
+    def sentence(n):
+        return page.get_by_text(f"This is sentence {n}.")
+
+    for count in (60, 90):
+        show(range(10, count), count)
+        await expect(sentence(count - 1)).to_be_in_viewport()
+    show(range(90), 90)
+    await expect(sentence(0)).to_be_in_viewport()
+    show((), 90)
+    await expect(sentence(89)).to_be_in_viewport()

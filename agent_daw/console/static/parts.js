@@ -32,7 +32,7 @@ export const PHASES = {
   asking: "asks you to confirm",
   waiting: "waits for the grid",
   parked: "parked until Play",
-  held: "waits for its server",
+  held: "waits to be delivered",
   unknown: "may not have arrived",
 };
 

@@ -20,8 +20,12 @@ function split(passage) {
 export function words({ hands }) {
   const pane = $("#passages");
   const sentence = ({ text, state }) => [h(`${TAGS[state] ?? "span"}.${state}`, {}, text), " "];
-  new ResizeObserver(() => (pane.scrollTop = pane.scrollHeight)).observe(pane);
-  const showSelection = onChange(keepInSight(pane, "mark"));
+  const showEnd = () => (pane.scrollTop = pane.scrollHeight);
+  const showMarks = keepInSight(pane, "mark");
+  new ResizeObserver(showEnd).observe(pane);
+  // New words show as they come. Only widening or narrowing turns to the passage's start.
+  const showSelection = onChange((taken) => (taken ? showMarks() : showEnd()));
+  const showNewest = onChange(showEnd);
 
   const paint = onChange((passages, draft, taken) => {
     follow(pane, () =>
@@ -32,6 +36,7 @@ export function words({ hands }) {
       ),
     );
     showSelection(taken);
+    showNewest(passages.at(-1)?.at(-1)?.id, draft);
   });
 
   return (state) => {
