@@ -10,7 +10,7 @@ from contextlib import suppress
 import httpx2
 
 from streams.events import Signal
-from streams.signals import MALFORMED, hub_signals
+from streams.signals import MALFORMED, MAX_EVENT, hub_signals
 
 
 def read_event(data: str) -> list[Signal]:
@@ -27,7 +27,7 @@ async def follow_hub(
     """Listen, and reconnect, until cancelled. The hosted service has no such stream: return."""
     while not http.is_closed:
         with suppress(httpx2.HTTPError):
-            async with http.sse(url) as events:
+            async with http.sse(url, max_event_size=MAX_EVENT) as events:
                 if events.response.status_code == 404:
                     return
                 async for event in events:

@@ -48,17 +48,6 @@ class Offered(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class ExtraTool:
-    """The plainest `Offered`."""
-
-    name: str
-    description: str
-    schema: Mapping[str, Any]
-    call: Callable[[Mapping[str, Any]], Awaitable[Mapping[str, Any]]]
-    read_only: bool = True
-
-
-@dataclass(frozen=True, slots=True)
 class Store:
     """An open store. Whoever calls `server` is the player, so it must stay in this process."""
 

@@ -1,4 +1,4 @@
-"""A take as a file: the specification's `Sequence`, with a version and a few fields more."""
+"""A take as a file: a `Sequence`, as `docs/takes.md` has it."""
 
 from __future__ import annotations
 

@@ -54,7 +54,9 @@ def http_client(server: Http, max_bytes: int) -> httpx2.AsyncClient:
         if status >= 500 and "json" not in response.headers.get("content-type", ""):
             raise Fault(f"failed (HTTP {status})", status)
         assert isinstance(response.stream, httpx2.AsyncByteStream)
-        response.stream = Bounded(response.stream, max_bytes)
+        events = "event-stream" in response.headers.get("content-type", "")
+        if not (events and response.request.method == "GET"):  # That has a limit on each event.
+            response.stream = Bounded(response.stream, max_bytes)
 
     url = httpx2.URL(server.url)
     near = url.host in LOOPBACK

@@ -1,11 +1,11 @@
 import asyncio
 
-import aiohttp
+import aiohttpfrom collections import namedtuple
+
 import pytest
 
 from agent_daw.reasoning import WRITES
 from agent_daw.store.endpoint import mcp_endpoint
-from agent_daw.store.server import ExtraTool
 from streams.events import Refused
 from tests.store.rig import connected, running, served
 
@@ -18,6 +18,7 @@ async def where(args):
     return {"depth": args["depth"]}
 
 
+ExtraTool = namedtuple("ExtraTool", "name description schema call read_only", defaults=[True])
 FLIGHT = ExtraTool(
     "where_are_we",
     "The flight so far.",
