@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import gc
 import json
+import os
 import signal
 import sqlite3
 import sys
@@ -40,6 +41,8 @@ def answer(book: Logbook, line: bytes) -> str:
 
 
 def main(folder: Path) -> None:
+    if sys.platform != "win32":
+        os.nice(10)  # On a busy machine the bridge's clock goes first.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(100_000)  # A long flight is many objects, and drawing it makes few cycles.
     book = Logbook(connect(folder / FILE), folder)
