@@ -21,8 +21,9 @@ def onward(phase: Phase | None, loop: Loop, journal: Journal) -> Operator[object
         def report(event: object) -> None:
             if not isinstance(event, Call):
                 return loop.put(event)
-            call = event if event.quiet else _journalled(event, loop, journal)
-            if call.ended or not (call.quiet or call.phase == "struck"):
+            unsung = event.quiet or event.phase == "struck"
+            call = event if unsung else _journalled(event, loop, journal)
+            if not unsung or call.ended:
                 loop.put(call)
             return run.emit(call) if call.phase == phase else None
 

@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator
 import httpx2
 
 from agent_daw.targets.address import Http
-from agent_daw.targets.loopback import Loopback
 
 TLS = httpx2.create_ssl_context()
 """Made once, on import: loading certificates would stall the clock."""
@@ -58,13 +57,10 @@ def http_client(server: Http, max_bytes: int) -> httpx2.AsyncClient:
         if not (events and response.request.method == "GET"):  # That has a limit on each event.
             response.stream = Bounded(response.stream, max_bytes)
 
-    url = httpx2.URL(server.url)
-    near = url.host in LOOPBACK
     return httpx2.AsyncClient(
         headers={"accept-encoding": "identity", **server.headers},
         timeout=httpx2.Timeout(None, connect=5),
         verify=TLS,
-        trust_env=not near,
-        transport=Loopback() if near and url.scheme == "http" else None,
+        trust_env=httpx2.URL(server.url).host not in LOOPBACK,
         event_hooks={"response": [inspect]},
     )

@@ -1,7 +1,7 @@
 import asyncio
+from collections import namedtuple
 
-import aiohttpfrom collections import namedtuple
-
+import aiohttp
 import pytest
 
 from agent_daw.reasoning import WRITES
