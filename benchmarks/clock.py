@@ -49,6 +49,7 @@ def figures(quick: bool):
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         ticks, their_cpu = pool.submit(isobar_ticks, seconds).result()
     ours, theirs = lateness(bridge.stamps.ticks), lateness(ticks)
-    yield Figure("Tick lateness, p99", p99(ours), "ms", p99(theirs), "isobar", times=0.5)
+    off, their_off = (p99([abs(each) for each in late]) for late in (ours, theirs))
+    yield Figure("Tick lateness, p99", off, "ms", their_off, "isobar", times=0.5)
     yield Figure(f"Drift in {seconds} s", drift(ours), "ms", drift(theirs), "isobar", most=0.1)
     yield Figure("CPU with the clock running", cpu, "%", their_cpu, "isobar", times=1)

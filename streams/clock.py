@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from time import sleep
+
 import reactivex as rx
 from reactivex import Observable, abc
 from reactivex.disposable import CompositeDisposable, SerialDisposable
@@ -11,6 +13,10 @@ from streams.timebase import Timebase
 
 LEAD = 0.0008
 """Seconds before a tick at which a live clock wakes, to wait out the rest on the spot."""
+NAP, SPIN = 0.0001, 0.0001
+"""It waits in naps too short for the core to fall asleep, and spins only through the last."""
+TRAVEL = 0.00005
+"""About how long a tick takes to reach its listeners, and so how early a live clock lets it go."""
 
 
 def clock(transport: Observable[Transport], time: Timebase, lead: float = 0) -> Observable[Clock]:
@@ -37,8 +43,9 @@ def clock(transport: Observable[Transport], time: Timebase, lead: float = 0) -> 
             n = max(upcoming, int((now() - origin) / period))
             tick, upcoming = Tick(n, origin + n * period, n - upcoming), n + 1
             wait()
-            while lead and now() < tick.due:
-                pass
+            while lead and (left := tick.due - TRAVEL - now()) > 0:
+                if left > SPIN + NAP:
+                    sleep(NAP)
             out.on_next(tick)
 
         def change(asked: Transport) -> None:

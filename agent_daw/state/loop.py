@@ -17,7 +17,7 @@ from agent_daw.state.events import Lift, Press, Strike
 from agent_daw.state.model import State
 from agent_daw.state.reduce import reduce
 from operators.between_ticks import between_ticks
-from streams.events import Call
+from streams.events import Call, Tick
 from streams.timebase import Timebase
 
 T = TypeVar("T")
@@ -96,10 +96,9 @@ class Loop:
 
     def _offer(self, moment: tuple[object, State]) -> None:
         event, state = moment
-        if state is not self.state:
-            self.state = state
+        changed, self.state, kind = state is not self.state, state, type(event)
+        if changed and kind is not Tick:
             self._tell_watchers(state)
-        kind = type(event)
         topics: tuple[object, ...] = (kind,)
         if isinstance(event, (Strike, Lift, Press)):
             topics = (kind, (kind, event.hold.mapping.behaviour))
@@ -108,6 +107,8 @@ class Loop:
         for topic in topics:
             if listeners := self._topics.get(topic):
                 listeners.on_next(event)
+        if changed and kind is Tick:  # Those who keep time go first.
+            self._tell_watchers(state)
 
     def _tell_watchers(self, state: State) -> None:
         """What a watcher raises comes back to it as an error, and never keeps the rest waiting."""
