@@ -21,7 +21,7 @@ _DATE = re.compile(
     r"|(?P<overmorrow>day after tomorrow)|(?P<tomorrow>tomorrow)"
     rf"|(?P<next_week>(?:(?:{_DAYS}) )?next week(?:end)?|next (?:{_DAYS}))"
     r"|(?P<this_week>this week(?:end)?|(?:end of|over|at|before) the week(?:end)?)"
-    rf"|(?<!last )(?<!every )(?<! a )(?P<weekday>{_DAYS})"
+    rf"|(?<!last )(?<!every )(?<! a )(?<!it is )(?P<weekday>{_DAYS})"
     r"|(?P<next_month>next month)|(?P<this_month>this month|end of (?:the )?month)"
     r"|(?P<far>next (?:year|quarter|spring|summer|autumn|fall|winter))"
     rf"|(?:in|within) (?:the next )?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) "
@@ -29,6 +29,8 @@ _DATE = re.compile(
     rf"|(?:by|in|on|before|until|end of) (?:the )?(?:(?P<nth>\d\d?){_NTH}? (?:of )?)?"
     rf"(?P<month>{_MONTHS})(?: (?:the )?(?P<number>\d\d?){_NTH}?)?)\b"
 )
+_HINT = re.compile(rf"day|week|month|night|morrow|this |right |away|asap|next |{_MONTHS}")
+"""Every date holds one of these, and they are far quicker to look for."""
 _WITHOUT_A_CALENDAR: dict[str, Horizon] = {
     "today": "this_week",
     "tomorrow": "this_week",
@@ -42,6 +44,8 @@ _WITHOUT_A_CALENDAR: dict[str, Horizon] = {
 
 def spoken_date(words: str, at: When) -> Due | None:
     """The date in a sentence's plain words, counted from when they were said."""
+    if not _HINT.search(words):
+        return None
     # A weekday may only describe: "book the Saturday class tomorrow".
     found = min(_DATE.finditer(words), key=lambda said: bool(said["weekday"]), default=None)
     if not found:

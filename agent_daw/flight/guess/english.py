@@ -103,6 +103,15 @@ _EVERYDAY = """
     thursday time tiny today together told tomorrow tonight took top total tried true try tuesday
     turn twice understand use usual usually wait want way wednesday week weekend weird wish
     wonder word work worry worse worst worth write written wrong wrote year yesterday
+    kinds liked sorted thinking
+"""
+_COMMON = """
+    area body book bottom box car child children code company cost customer data door drive drop eat
+    eye face fall family field file fill fit fix floor foot form free friend front full game ground
+    group head home house job key kid letter level light line list local lunch market meet money
+    name night note number office order page paper pay phone picture play price read road room sell
+    service shop sign sit size sleep space spend stand state store street system table team test
+    town user version walk wall watch water window woman women world
 """
 _IRREGULAR = dict(
     pair.split(":")
@@ -151,6 +160,19 @@ _EVERYDAY_STEMS = frozenset(map(stem, [*_EVERYDAY.split(), *NUMBERS]))
 def topical(term: str) -> bool:
     """Whether a stem can name a subject."""
     return bool(term) and term not in _EVERYDAY_STEMS and not term.isdigit()
+
+
+_NUMBER_STEMS = frozenset(map(stem, NUMBERS))
+_COMMON_STEMS = frozenset(map(stem, _COMMON.split()))
+
+
+def telling(term: str) -> bool:
+    """Whether a topical stem is so particular that saying it again means the same thing."""
+    return term not in _COMMON_STEMS
+
+
+def figure(term: str) -> bool:
+    return term.isdigit() or term in _NUMBER_STEMS
 
 
 def terms(text: str) -> tuple[str, ...]:

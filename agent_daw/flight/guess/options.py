@@ -16,14 +16,17 @@ def _pattern(text: str) -> re.Pattern[str]:
 _FRAME = _pattern(r"""\b(?:
     (?:i|we|you) (?:could|can|might)(?: either| just| also| always)*|either(?: (?:i|we))?
     |whether(?: to| (?:i|we)(?: should)?)?|(?:should|shall|do) (?:i|we)(?: just)?|between
-    |(?:options?|choices?|question|way|approach|alternative|possibility|route)
+    |(?:options?|choices?|question|plan(?= [abc] )|way|approach|alternative|possibility|route)
     (?: (?:one|two|three|[abc123]))?(?: here)?(?: is| are| would be|:)(?: to| that| just)*
-    |(?:thought|thinking) (?:about|of)|considered|comes down to|alternatively,?(?: (?:i|we))?
+    |(?:thought|thinking) (?:about|of)|considered|comes down to|there(?:'s| is)
+    |wants|prefers|favou?rs|suggests|votes for|pushing for|keen on|leaning towards?
+    |alternatively,?(?: (?:i|we))?
     )[ ,:]+""")
 _COMMITS = _pattern(r"""\b(?:
     (?:go|going|went|stick|sticking|stay|staying|run) (?:with|for)
     |settled? (?:for|on)|opt(?:ed)? for
     |decided(?: (?:to|on|that))?|decision(?: is| made)?(?: to)?|let's(?: just)?|(?:i|we)'d rather
+    |(?:i'm|we're) (?:doing|taking|getting|using)
     |(?:i|we)(?:'ll| will| shall)(?: just)?|going to|gonna|chose|chosen|choosing|picked
     )[ ,:]+""")
 _OR = _pattern(r""",? (?:or|versus|vs\.?)(?: else)?,?[ ]
@@ -31,8 +34,11 @@ _OR = _pattern(r""",? (?:or|versus|vs\.?)(?: else)?,?[ ]
 _BETWEEN = _pattern(r"(?:torn|cho\w+|deci\w+|pick|up|debating|forth|is|it's|stuck) between ")
 _LISTED = _pattern(r", (?=(?:\w+ ){0,2}\w+(?:, (?:\w+ ){0,2}\w+)*$)")
 _AND = _pattern(r",? and ")
+_PAIR = _pattern(r""",? (?:and|but|whereas|while) (?:then )?
+    (?=there(?:'s| is)|\w+ (?:wants|prefers|favou?rs|(?:was|am|is) (?:leaning|keen)))""")
 _INSTEAD = _pattern(
     r"(?<!^so)(?<!^okay)(?<!^and),? (?:instead of|rather than|as opposed to|and not) |, not "
+    r"|,? and (?:forget|skip|scrap|ditch) (?:about )?"
 )
 _TURNS_DOWN = _pattern(r"""
     \b(?:instead of|rather than|let's not(?! forget)(?: do| use)?
@@ -91,6 +97,14 @@ def offered(text: str) -> tuple[Option, ...]:
     ends = [*(joint.start() for joint in joints), len(text)]
     found = tuple(filter(None, map(_option, [text] * len(starts), starts, ends)))
     return found if len(found) > 1 else ()
+
+
+def paired(text: str) -> tuple[Option, ...]:
+    """The options of "there's X and there's Y" or "Ana wants X and Ben prefers Y"."""
+    if not (joint := _PAIR.search(text)):
+        return ()
+    both = (_option(text, 0, joint.start()), _option(text, joint.end(), len(text)))
+    return tuple(filter(None, both)) if all(both) else ()
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from agent_daw.flight.guess import options
-from agent_daw.flight.guess.english import subjects, topical
+from agent_daw.flight.guess.english import figure, subjects, topical
 from agent_daw.flight.guess.options import Option
 from agent_daw.flight.guess.talk import Sentence, Talk
 from agent_daw.flight.picture import BranchPoint, Item, Quote, Reversibility
@@ -69,8 +69,9 @@ class Paths:
         for at, sentence in enumerate(talk.sentences):
             firm = decides(sentence) or at in marked
             verdict = sentence.has("verdict") and at > 0 and not talk[at - 1].stems
-            leans = verdict or sentence.has("leans")
-            leans = leans and not sentence.has("question", "supposes", "floats")
+            leans = verdict or sentence.has("leans") or self._bare_name(at)
+            hedged = sentence.has("supposes", "floats") and not sentence.has("resigned")
+            leans = leans and not (hedged or sentence.has("question"))
             if sentence.has("rejects") and not (firm or all(options.chosen(sentence.text))):
                 self._reject(at)
             elif not ((firm or leans) and self._settle(at, firm)):
@@ -128,6 +129,7 @@ class Paths:
                 and not choice.rejected
                 and at not in used
                 and talk[at].has("option")
+                and not any(talk[n].has("simmers") for n in talk.after(choice.last, 2))
             ):
                 more = {"branch_point": talk[at].id}
                 yield at, talk.item(at, "needs_work", "undecided", talk.weight(at) / 2, **more)
@@ -146,10 +148,32 @@ class Paths:
     def _recent(self, at: int) -> list[Choice]:
         return [choice for choice in self._choices[:-7:-1] if at - choice.last <= _NEAR]
 
+    def _bare_name(self, at: int) -> bool:
+        """After some weighing, an option's name alone is the verdict: "So, slate."."""
+        sentence = self._talk[at]
+        if sentence.length > 3 or not sentence.subjects or not self._choices:
+            return False
+        choice = self._choices[-1]
+        spoken_out = bool(sentence.ending) or sentence.has("restarts") or sentence.length == 1
+        if not (spoken_out and self._open(choice) and 2 <= at - choice.last <= 8):
+            return False
+        if any(self._talk[n].has("refers") for n in self._talk.after(at, 1)):
+            return False  # "Slate. It's heavy" only turns to it.
+        return any(sentence.terms <= way.terms for _, way in choice.ways)
+
     def _offer(self, at: int) -> None:
         talk, sentence = self._talk, self._talk[at]
+        if not sentence.has("or", "forks", "favours", "alternative"):
+            return
         ways = [(at, way) for way in options.offered(sentence.text)] if sentence.has("or") else []
-        if sentence.has("alternative") and not ways and (way := options.whole(sentence.text)):
+        if not ways and sentence.has("forks"):
+            ways = [(at, way) for way in options.paired(sentence.text)]
+            if ways:  # "There is X and there is Y" may only describe, so it is not framed.
+                self._add(Choice(ways, framed=False))
+                return
+        if not ways and sentence.has("favours") and (rivals := self._rivals(at)):
+            self._add(Choice(rivals, framed=False))
+        elif sentence.has("alternative") and not ways and (way := options.whole(sentence.text)):
             last = next(iter(self._recent(at)), None)
             if last and self._open(last) and at - last.last <= 4:
                 if len(last.ways) < 6:
@@ -163,9 +187,18 @@ class Paths:
         elif ways:
             weighed = sentence.has("weighs") and not sentence.has("past", "rhetorical", "supposes")
             weighed = weighed and sentence.first != "that"
-            self._add(
-                Choice(ways[:6], weighed and any(any(map(topical, w.terms)) for _, w in ways))
-            )
+            named = any(any(map(topical, way.terms)) for _, way in ways)
+            figures = sentence.has("question") and all(any(map(figure, w.terms)) for _, w in ways)
+            self._add(Choice(ways[:6], weighed and (named or figures)))
+
+    def _rivals(self, at: int) -> list[tuple[int, Option]]:
+        """ "Ana wants X. Ben prefers Y" lays out a choice."""
+        talk = self._talk
+        if both := options.paired(talk[at].text):
+            return [(at, way) for way in both]
+        said = [n for n in talk.before(at, 3) if talk[n].has("favours")][:1]
+        ways = [(n, way) for n in (*said, at) if (way := options.whole(talk[n].text))]
+        return ways if len(ways) == 2 else []
 
     def _same_choice(self, ways: list[Option]) -> Choice | None:
         """An earlier choice between the same options."""
@@ -219,6 +252,7 @@ class Paths:
     ) -> tuple[Choice, int] | None:
         """The choice with an option that these words name. Far ones need firmer words."""
         far = [choice for term in sorted(terms) for choice in self._by_term.get(term, [])[-3:]]
+        plainly = self._talk[at].has("commits") and not self._talk[at].due
         best: tuple[float, int, Choice, int] | None = None
         for choice in (*self._recent(at), *far):
             if not (named := choice.named(terms)):
@@ -230,6 +264,8 @@ class Paths:
                 fits = clarity >= 1 and most and (firm or (way == choice.taken and clarity >= 2))
             elif near:
                 fits = firm or (most and (choice.framed or clarity >= 1))
+                pointed = clarity >= 1 or any(map(figure, choice.own_terms(way) & terms))
+                fits = fits or (plainly and pointed and choice.framed and at - choice.last <= 8)
             else:
                 fits = choice.framed and most and clarity >= (1 if firm else 2)
             if fits and (best is None or (clarity + near, choice.at) > best[:2]):

@@ -6,7 +6,15 @@ import re
 from functools import lru_cache
 from sys import intern
 
-from agent_daw.flight.guess.english import WORD, plain, stem, subjects, topical, vocabulary
+from agent_daw.flight.guess.english import (
+    WORD,
+    plain,
+    spelled_out,
+    stem,
+    subjects,
+    topical,
+    vocabulary,
+)
 
 Phrase = tuple[str, str, bool]
 """Its stems, its words as said, and whether it stood where a noun would."""
@@ -19,7 +27,8 @@ _NAME = r"(?:the |my |our )?(?P<name>[\w'’-]+(?: [\w'’-]+){0,2}?)"
 _LEAD = r"(?:(?:okay|ok|so|and|right|alright|now|then|um|uh|anyway|yeah|next|also)\b[ ,.]*)"
 _ANNOUNCED = re.compile(
     r"\b(?:(?:brings|bring) (?:me|us) (?:on )?to|moving on to|(?:let's|want to) (?:talk|think) "
-    r"(?:about|through)|then there's|as for|next (?:up|thing|topic) is|on the subject of|turning to"
+    r"(?:about|through)|then there's|as for|(?:next|first|last|other) (?:up|thing|topic|item) is"
+    r"|on the subject of|turning to"
     rf"|next up,?) {_NAME}(?=\s*(?:[.,:;?!]|$| (?:and|because|which|before|so|i|we|now|is)\b))",
     re.IGNORECASE,
 )
@@ -31,7 +40,8 @@ def phrases(text: str) -> tuple[Phrase, ...]:
     found: list[Phrase] = []
     last, last_term, last_noun, start, end = "", "", False, 0, 0
     for word in WORD.finditer(text):
-        bare = (plain(word[0]) or [""])[0]
+        parts = spelled_out(word[0].lower()) if word[0].isascii() else plain(word[0])
+        bare = parts[0] if parts else ""
         term = stem(bare)
         noun = last in _BEFORE_NOUNS
         if topical(term):
@@ -56,4 +66,5 @@ def signpost(text: str) -> str | None:
         return None
     words = name.lower().split()
     whole = all(stem(word) or word == "and" for word in words) and "'" not in name
+    whole = whole and words[0] not in ("last", "next")
     return name if whole and not words[-1].endswith(("ly", "ed")) else None

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from agent_daw.flight.guess.english import vocabulary
 from agent_daw.flight.guess.talk import Sentence, Talk
 from agent_daw.flight.guess.threads import broken_off
 from agent_daw.flight.inputs import Heading
 from agent_daw.flight.picture import Item
 
 _POINTING_BACK = frozenset({"that", "it", "this", "which", "not", "let", "maybe", "because"})
+_INTENTS = vocabulary("later unready simmers must will orders leans todo task floats")
 _KINDS: dict[Heading, str] = {"implement_now": "task", "needs_work": "unready", "future": "parked"}
 
 
@@ -18,7 +20,9 @@ def plan(talk: Talk, used: Collection[int]) -> Iterator[tuple[int, Item]]:
     """Each intention once, with the sentences that repeat it as its echoes."""
     found: dict[int, Item] = {}
     for at, sentence in enumerate(talk.sentences):
-        heading = _heading(sentence)
+        if sentence.cues.isdisjoint(_INTENTS):
+            continue
+        heading = _heading(sentence) or _completed(talk, at)
         if not heading or (at in used and not (sentence.due and heading == "implement_now")):
             continue
         if broken_off(talk, at) or any(talk[n].has("withdraws") for n in talk.after(at, 1)):
@@ -45,16 +49,41 @@ def _heading(sentence: Sentence) -> Heading | None:
     soon = due is not None and due.horizon != "future"
     if sentence.has("later") and sentence.has("wishes") and not (soon or sentence.has("past")):
         return "future"
-    if sentence.has("unready"):
+    if sentence.has("unready", "simmers"):
         return "needs_work"
-    if sentence.has("supposes", "rejects", "chatter") and not sentence.has("todo"):
+    if sentence.has("supposes", "rejects", "chatter", "agenda", "habit") and not sentence.has(
+        "todo"
+    ):
         return None
-    dated = due and sentence.has("must", "will", "orders") and not sentence.has("past")
+    dated = (due and sentence.has("must", "will", "orders")) or sentence.has("soon")
+    dated = dated and (sentence.has("task", "chore") or not sentence.has("past"))
     if due and due.words == "right now":
         dated = sentence.has("leans", "must") and sentence.text.rstrip(".!").endswith("now")
-    if sentence.has("todo") or dated or (sentence.has("task") and not sentence.has("idea")):
+    if (
+        sentence.has("todo")
+        or dated
+        or (sentence.has("task", "chore") and not sentence.has("idea"))
+    ):
         put_off = due and not soon and due.words.startswith(("next", "in "))
         return "future" if put_off else "implement_now"
+    return None
+
+
+def _completed(talk: Talk, at: int) -> Heading | None:
+    """A pause may part an intention from its time: "I'll sand the door" … "tomorrow"."""
+    sentence = talk[at]
+    if not (sentence.subjects and sentence.has("will", "must", "floats")):
+        return None
+    if sentence.has("question", "past", "agenda", "chatter"):
+        return None
+    for n in (*talk.after(at, 1), *talk.before(at, 1)):
+        time = talk[n]
+        if time.length > 4 or (time.subjects and not time.has("later")) or time.has("must", "will"):
+            continue
+        if time.has("later") and n < at:
+            return "future"
+        if time.due and sentence.has("will", "must") and not sentence.has("supposes"):
+            return "future" if time.due.horizon == "future" else "implement_now"
     return None
 
 
@@ -64,6 +93,9 @@ def _about(talk: Talk, at: int, heading: Heading) -> int | None:
     points_back = heading != "implement_now" and sentence.first in _POINTING_BACK
     named = sentence.subjects or (heading == "implement_now" and len(sentence.terms) > 3)
     earlier = [n for n in talk.before(at, 3) if talk[n].subjects]
+    if sentence.has("defers") and earlier:
+        asked = (n for n in talk.before(at, 4) if talk[n].has("question", "or"))
+        return next(asked, earlier[0])
     if points_back:
         for n in earlier:
             if _heading(talk[n]) == heading or (talk[n].has("idea") and len(sentence.subjects) < 3):

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
 from agent_daw.flight.earlier import Summary
+from agent_daw.flight.guess.english import telling
 from agent_daw.flight.guess.talk import Talk
 from agent_daw.flight.picture import Connection, Level, Source, Stretch, Theme, Well
 
@@ -32,6 +33,10 @@ class Shape:
             for key, words, noun in sentence.phrases:
                 self._said[key].append(words)
                 self._as_noun[key] += noun
+        self._worth = {
+            key: math.log(1 + len(self._passages) / spread) * self._namelike(key)
+            for key, spread in self._spread.items()
+        }
         self._groups = self._grouped()
         self.theme_at = [""] * len(talk.sentences)
         for group in self._groups:
@@ -52,11 +57,13 @@ class Shape:
         given = {self.theme_at[at]: name for at, name in names.items()}
         total = sum(sentence.length for sentence in talk.sentences) or 1
         themes = []
+        named: set[str] = set()
         for group in self._groups:
             id, keys = self.theme_at[group[0]], self._distinct(self._ranked(group), 4)
             keywords = tuple(map(self.spelling, keys))
             best = max(group, key=lambda at: sum(key in keys for key, _, _ in talk[at].phrases))
-            name = self._name(group, keys) or " ".join(talk[best].text.split()[:4])
+            name = self._name(group, keys, named) or " ".join(talk[best].text.split()[:4])
+            named.add(name.lower())
             share = round(sum(talk[at].length for at in group) / total, 4)
             text = given.get(id) or name[0].upper() + name[1:]
             source: Source = "agent" if id in given else "guess"
@@ -69,9 +76,9 @@ class Shape:
         steps = groupby(range(len(levels)), key=lambda at: (levels[at], self.theme_at[at]))
         for (level, theme), positions in steps:
             run = [talk[at] for at in positions]
-            telling = next((sentence for sentence in run if sentence.has(level)), run[0])
+            clearest = next((sentence for sentence in run if sentence.has(level)), run[0])
             words = sum(sentence.length for sentence in run)
-            yield Stretch(level, theme, run[0].quote.at, run[-1].quote.at, words, telling.quote)
+            yield Stretch(level, theme, run[0].quote.at, run[-1].quote.at, words, clearest.quote)
 
     def connections(self) -> list[Connection]:
         """Where one theme names a thing that belongs to another; spoken links come first."""
@@ -81,9 +88,9 @@ class Shape:
             here, spoken = self.theme_at[at], sentence.has("links")
             for key, words, noun in sentence.phrases:
                 home = homes.setdefault(key, here)
-                telling = (spoken or (" " in key and noun)) and self._spread[key] <= 3
+                clear = (spoken or (" " in key and noun)) and self._spread[key] <= 3
                 pair = frozenset((home, here))
-                if home != here and telling and (pair not in found or spoken > found[pair][0]):
+                if home != here and clear and (pair not in found or spoken > found[pair][0]):
                     found[pair] = spoken, Connection(words, (home, here), sentence.quote)
         return [link for _, link in sorted(found.values(), key=lambda pair: not pair[0])]
 
@@ -116,36 +123,48 @@ class Shape:
             if pulls[key] >= pulls[keys[0]] / 3 or key in before
         ]
 
-    def _name(self, group: list[int], keys: list[str]) -> str:
-        """The speaker's own heading, or else the one or two things that the theme dwells on."""
-        if group[0] and _announces(self._talk, group[0]):
-            return self._talk[group[0]].signpost or ""
+    def _name(self, group: list[int], keys: list[str], named: set[str]) -> str:
+        """The speaker's heading, or else what the theme dwells on: two things if said together."""
+        heading = self._talk[group[0]].signpost or ""
+        if group[0] and _announces(self._talk, group[0]) and heading.lower() not in named:
+            return heading
+        keys = [key for key in keys if self.spelling(key).lower() not in named]
         counts = self._keys(group)
         things = [key for key in keys if counts[key] > 1 and self._as_noun[key]]
-        nouns = (key for key in self._ranked(group) if self._as_noun[key])
-        fallback = sorted(nouns, key=lambda key: -len(self._said[key]))[:1] or keys[:1]
-        return " and ".join(map(self.spelling, things[:2] or fallback))
+        nouns = [key for key in self._ranked(group) if self._as_noun[key]]
+        opening = self._keys(group[:2])
+
+        def aptness(key: str) -> tuple[bool, bool]:
+            return " " in key or telling(key), key in opening
+
+        if not things:
+            nouns.sort(key=lambda key: -len(self._said[key]))
+        best = max(things or nouns[:3] or keys[:1], key=aptness, default="")
+        fuller = (key for key in nouns if " " in key and best in key.split())
+        best = next((key for key in fuller if 2 * counts[key] >= max(3, counts[best])), best)
+        said = ({key for key, _, _ in self._talk[at].phrases} for at in group)
+        together = Counter(key for keys in said if best in keys for key in keys)
+        partners = [key for key in things if key not in best and together[key] > 1]
+        return " and ".join(map(self.spelling, [best, *partners[:1]]))
 
     def _first_saying(self, key: str) -> int:
         places = self._talk.places[key.split()[0]]
         return next(at for at in places if key in self._keys([at]))
 
     def _keys(self, positions: Sequence[int]) -> Counter[str]:
-        return Counter(key for at in positions for key, _, _ in self._talk[at].phrases)
+        sentences = self._talk.sentences
+        return Counter([key for at in positions for key, _, _ in sentences[at].phrases])
 
     def _namelike(self, key: str) -> float:
         count = len(self._said[key])
         pair = (1.8 if count > 1 else 0.8) if " " in key else 1.0
         return pair * (0.4 + 0.6 * min(1.0, 2 * self._as_noun[key] / count))
 
-    def _weights(self, positions: Sequence[int]) -> dict[str, float]:
-        return {
-            key: count * math.log(1 + len(self._passages) / self._spread[key]) * self._namelike(key)
-            for key, count in self._keys(positions).items()
-        }
+    def _weights(self, counts: Counter[str]) -> dict[str, float]:
+        return {key: count * self._worth[key] for key, count in counts.items()}
 
     def _ranked(self, positions: Sequence[int]) -> list[str]:
-        weights = self._weights(positions)
+        weights = self._weights(self._keys(positions))
         return sorted(weights, key=lambda key: -weights[key])
 
     @staticmethod
@@ -167,7 +186,8 @@ class Shape:
         previous = 0
         owners: defaultdict[str, dict[int, float]] = defaultdict(dict)
         for passage in self._passages:
-            weights = self._weights(passage)
+            counts = self._keys(passage)
+            weights = self._weights(counts)
             top = sorted(weights, key=weights.__getitem__, reverse=True)[:_KEYWORDS]
             size = math.hypot(*(weights[key] for key in top))
             likeness: defaultdict[int, float] = defaultdict(float)
@@ -175,7 +195,6 @@ class Shape:
                 for group, weight in owners[key].items():
                     likeness[group] += weight * weights[key] / size
             group = max(likeness, key=likeness.__getitem__, default=len(groups))
-            counts = self._keys(passage)
             dwells = any(counts[key] > 1 and self._as_noun[key] for key in top)
             unlike = likeness[group] < _SAME_THEME
             if unlike and groups and not dwells and not _announces(self._talk, passage[0]):

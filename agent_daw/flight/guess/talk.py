@@ -65,17 +65,19 @@ def read(id: str, quote: Quote, before: str) -> Sentence:
     stems = dict.fromkeys(filter(None, map(stem, words)))
     scores = detect.scores(quote.text, before)
     ending = split.ending(quote.text)
-    found = cues(words)
-    opens_as_question = "asks" in found and scores["question"] >= (0.03 if ending else 0.15)
-    unmarked = not ending and scores["question"] >= 0.8
     traits = {
-        "question": ending == "?" or (ending != "…" and (opens_as_question or unmarked)),
+        "unmarked": ending in ("", "…"),
         "hangs": split.hangs(words),
         "dangles": split.dangles(words),
         "restarts": split.restarts(quote.text),
         "number": any(word in NUMBERS or word[0].isdigit() for word in words),
         "or": not {"or", "versus", "between", "instead", "rather"}.isdisjoint(words),
     }
+    found = cues(words, (name for name, holds in traits.items() if holds))
+    opens_as_question = "asks" in found and scores["question"] >= (0.03 if ending else 0.15)
+    unmarked = not ending and scores["question"] >= 0.8
+    if ending == "?" or (ending != "…" and (opens_as_question or unmarked)):
+        found |= {"question"}
     return Sentence(
         id=id,
         quote=quote,
@@ -86,7 +88,7 @@ def read(id: str, quote: Quote, before: str) -> Sentence:
         subjects=tuple(filter(topical, stems)),
         phrases=phrases(quote.text),
         signpost=signpost(quote.text),
-        cues=_shared(found.union(name for name, holds in traits.items() if holds)),
+        cues=_shared(found),
         due=spoken_date(" ".join(words), quote.at),
         unfinished=scores["unfinished"],
         suggestion=scores["suggestion"],
