@@ -192,7 +192,9 @@ class Bridge:
             play=play,
             hear=self._instrument.hear,
             snapshot=lambda: {**snapshot(self._loop.state), "flight": self._flight.shown},
-            changes=rx.merge(self._loop.watch(visible), self._flight.changes),
+            changes=rx.merge(
+                self._loop.lulls().map(visible).distinct_until_changed(), self._flight.changes
+            ),
             lull=self._loop.time.lull,
             routes=flight_routes.routes(self._flight),
             picture=picture,

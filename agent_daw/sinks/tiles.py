@@ -13,16 +13,19 @@ from agent_daw.view.frame import Screen
 
 TILES = [(x, y, min(x + 60, WIDTH), min(y + 60, HEIGHT)) for x in (0, 60, 120) for y in (0, 60)]
 MONO_WIDTH, MONO_HEIGHT = 360, 96
+_LOW, _TOP = bytes(range(128)) * 2, bytes(128) + b"\1" * 128
 
 
 def pack7(data: bytes) -> bytes:
     """Seven bytes at a time: a byte of their top bits, then their low seven bits."""
-    packed = bytearray()
-    for start in range(0, len(data), 7):
-        group = data[start : start + 7]
-        packed.append(sum((byte >> 7) << place for place, byte in enumerate(group)))
-        packed.extend(byte & 0x7F for byte in group)
-    return bytes(packed)
+    groups = -(-len(data) // 7)
+    packed, flags = bytearray(8 * groups), 0
+    for place in range(7):
+        column = data[place::7].ljust(groups, b"\0")
+        packed[place + 1 :: 8] = column.translate(_LOW)
+        flags |= int.from_bytes(column.translate(_TOP)) << place
+    packed[::8] = flags.to_bytes(groups)
+    return bytes(packed[: len(data) + groups])
 
 
 def tile_message(device_id: int, x: int, y: int, file: bytes) -> bytes:
