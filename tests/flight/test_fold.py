@@ -8,11 +8,11 @@ from agent_daw.flight.earlier import Summary
 from agent_daw.flight.fold import Flight, clear_caches
 from agent_daw.flight.inputs import HEADINGS, Correction, Mark, Note, Spoken, ThemeName
 from agent_daw.flight.related import related
-from tests.flight.planted import fly, lines, score
+from tests.flight.planted import FOLDER, fly, lines, score
 
 WEDNESDAY = datetime(2026, 3, 4, 9, tzinfo=timezone(timedelta(hours=-8)))
 CHOICE = "We could use Postgres or SQLite. Let's go with SQLite."
-MONOLOGUES = ["billing", "bakery", "thesis", "game", "festival", "choir", "bikes"]
+MONOLOGUES = sorted(path.stem for path in FOLDER.glob("*.txt"))
 
 
 def texts(flight, heading):
