@@ -26,7 +26,7 @@ INTERRUPTED = "Interrupted from the pads"
 class HookEvent(BaseModel):
     """One payload. Fields that are not named here are ignored."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     name: str = Field(alias="hook_event_name")
     session_id: str = Field(pattern=r"^[!-~]{1,200}$")

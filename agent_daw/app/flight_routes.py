@@ -23,7 +23,7 @@ Short = Annotated[str, Field(max_length=100)]
 class Asked(BaseModel):
     """Every route takes a JSON object with some of these. No `flight` means the latest."""
 
-    model_config = ConfigDict(strict=True, extra="forbid")
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
 
     flight: Id | None = None
     item: Short = ""

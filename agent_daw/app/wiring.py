@@ -72,7 +72,9 @@ def wire(
         dispatch(post, journal, loop, ended),
         onward(None, loop, journal),
     )
-    return rx.merge(results, clock(transport, loop.time, lead).do_action(loop.put).ignore_elements())
+    return rx.merge(
+        results, clock(transport, loop.time, lead).do_action(loop.put).ignore_elements()
+    )
 
 
 def _grid(call: Call) -> Grid:

@@ -28,7 +28,7 @@ class BadMessage(ValueError):
 
 
 class _Strict(BaseModel):
-    model_config = ConfigDict(strict=True, frozen=True)
+    model_config = ConfigDict(strict=True, frozen=True, defer_build=True)
 
 
 class _Pad(_Strict):

@@ -77,6 +77,7 @@ def connect(path: Path | str, *, create: bool = False, frozen: bool = False) -> 
             db.close()
             raise JournalError(f"The journal {path} is from a later release. Upgrade agent-daw.")
         db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
+        db.execute("PRAGMA cache_size = -256")  # In kB. The system caches the file as well.
         if create and not version:
             db.executescript("PRAGMA journal_mode = WAL;" + _SCHEMA)
         elif create:

@@ -99,7 +99,7 @@ def drop_index(folder: Path) -> None:
 def _caught_up(db: sqlite3.Connection, path: Path | str) -> sqlite3.Connection:
     found = sqlite3.connect(path, isolation_level=None, timeout=30)
     try:
-        found.executescript("PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
+        found.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -512; BEGIN IMMEDIATE")
         if not (version := found.execute("PRAGMA user_version").fetchone()[0]):
             for statement in _SCHEMA:
                 found.execute(statement)

@@ -137,10 +137,11 @@ def _on_link(state: State, link: Link) -> State:
 def _on_configure(state: State, new: Configure) -> State:
     tempo = new.settings.clock.default_bpm
     bpm = tempo if tempo != state.settings.clock.default_bpm else state.bpm
+    same_pads = new.settings is state.settings and new.bound == state.bound
     state = replace(
         state, settings=new.settings, bound=new.bound, behaviours=new.behaviours, faults=new.faults
     )
-    return controls.set_tempo(controls.within_range(_relaid(state)), bpm)
+    return controls.set_tempo(controls.within_range(state if same_pads else _relaid(state)), bpm)
 
 
 def _on_fault(state: State, fault: Fault) -> State:

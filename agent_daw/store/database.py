@@ -32,6 +32,7 @@ def connect(path: Path, *, create: bool) -> sqlite3.Connection:
         # The journal forgets a write once it is confirmed, so a commit must outlast a power cut.
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA foreign_keys = ON")
+        db.execute("PRAGMA cache_size = -512")  # In kB. The system caches the file as well.
         on_failure.pop_all()
         return db
 

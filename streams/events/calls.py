@@ -138,6 +138,10 @@ def map_leaves(value: Any, fill: Callable[[Any], Any]) -> Any:
 
 def slots_of(call: Call) -> list[Spoken]:
     """The arguments that wait for words."""
-    leaves: list[Any] = []
-    map_leaves(call.args, leaves.append)
-    return [leaf for leaf in leaves if isinstance(leaf, Spoken)]
+    slots, values = [], list(call.args.values())
+    for value in values:
+        if isinstance(value, Spoken):
+            slots.append(value)
+        elif isinstance(value, (dict, list, tuple)):
+            values += value.values() if isinstance(value, dict) else value
+    return slots

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from streams.events.speech import Utterance
 from streams.events.values import replace
@@ -18,6 +19,7 @@ IN_SIGHT = 400
 
 SentenceId = tuple[int, int]
 
+_TEXT = attrgetter("text")
 _CLOSERS = "\"'”’)]"
 _STOPS = ".!?…。！？"
 _BREAK = re.compile(
@@ -105,7 +107,7 @@ class Buffer:
         """Join the current passage, or start one if the speech began after a silence."""
         before = self.sentences[-1] if self.sentences else Sentence((-1, 0), "")
         fresh = (self.draft_at if self.draft else now) - self.spoke_at >= SILENCE or (
-            sum(len(s.text) + 1 for s in self.picked) + len(utterance.text) > MAX_PASSAGE
+            len(" ".join([*map(_TEXT, self.picked), utterance.text])) > MAX_PASSAGE
         )
         said = tuple(
             Sentence(
