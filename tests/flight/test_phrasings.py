@@ -11,6 +11,10 @@ shown = test_guesses.shown
 
 # fmt: off
 CHOICES = [
+    ("We could use markdown or a visual editor. Let's go with the drag and drop editor.", "editor", "markdown"),
+    ("We could use Stripe or PayPal. Go with Stripe and drop PayPal.", "stripe", "paypal"),
+    ("Go with the ferry and drop the tunnel.", "ferry", "tunnel"),
+    ("Forget the tunnel, let's go with the ferry.", "ferry", "tunnel"),
     ("Do we charge ten or fifteen? Ten is low. Let's say fifteen and see who turns up.", "fifteen", "ten"),
     ("There's the ferry, which is slow, and there's the tunnel, which is dear. We'll take the tunnel.", "tunnel", "ferry"),
     ("Priya wants a podcast. Tom prefers a newsletter. We'll do the newsletter.", "newsletter", "podcast"),
@@ -45,6 +49,26 @@ CHOICES = [
     ("We either hire a temp or pay overtime. Overtime is what we'll do.", "overtime", "temp"),
     ("I could go by coach or by plane. I'm inclined to take the coach. Yes.", "coach", "plane"),
 ]
+BOTH_SIDES = [
+    "So we'll do the {x} and forget the {y}.", "Go with the {x} and drop the {y}.", "Let's take the {x} and drop the {y}.",
+    "The {x}, not the {y}.", "We'll take the {x}, not the {y}.", "Not the {y}, the {x}.",
+    "Forget the {y}, we'll do the {x}.", "Forget about the {y} and go with the {x}.", "Drop the {y}, let's take the {x}.",
+    "The {x} instead of the {y}.", "We'll take the {x} instead of the {y}.", "Instead of the {y}, we'll take the {x}.",
+    "Skip the {y} and use the {x}.", "Let's skip the {y} and use the {x}.", "We'll ditch the {y} and take the {x}.",
+    "Rather the {x} than the {y}.", "I'd rather take the {x} than the {y}.", "Let's take the {x} rather than the {y}.",
+    "I prefer the {x} to the {y}.", "I'm going with the {x} over the {y}.", "We won't take the {y}, we'll take the {x}.",
+    "We'll take the {x}, forget the {y}.", "Let's go with the {x} but not the {y}.",
+]
+BEFORE_BOTH_SIDES = [
+    "We could take the ferry or the tunnel.",
+    "We could take the ferry or the tunnel. Let's go with the {y}. Hmm.",
+    "Noor wants the {y}. I was leaning towards the {x}. The {y} saves cash and then we're queueing forever.",
+]
+NO_VERDICT = [
+    "Don't forget the ferry and take the tunnel map.", "Should we skip the ferry and use the tunnel?",
+    "If we skip the ferry and use the tunnel, it costs more.", "Last year we took the ferry, not the tunnel.",
+    "The ferry is slow, not the tunnel.", "We could skip the ferry and use the tunnel.",
+]
 IDEAS = [
     "Maybe the receipts could carry a coupon.", "Perhaps we could print a coupon on the bags.",
     "What about a coupon for students?", "What about mailing a coupon?", "Why don't we hand out a coupon?",
@@ -64,6 +88,7 @@ IDEAS = [
     "Somebody said we should print a coupon.", "Maybe print a coupon on the lid.",
 ]
 BROKEN = [
+    "When I asked about the invoices the answer was sort of\nAnyway, lunch.",
     "The reason the invoices bounce is that they never\nAnyway, lunch.",
     "When I showed the invoices to the bank they were so\nOh, the phone.",
     "And the auditor looked at the invoices and kept\nNo, leave it.",
@@ -116,6 +141,8 @@ OPEN = [
     "Why is the printer so slow? It's a mystery. The toner is new.",
 ]
 TASKS = [
+    "I'll fix the boiler tomorrow and drop the kids at school.",
+    "I said I'll fix the boiler tomorrow.", "The plumber says I need to replace the boiler.",
     "We have to descale the boiler.", "I must bleed the boiler.", "Don't let me forget to service the boiler.",
     "I'll look at the boiler right after this.", "I'll descale the boiler next sprint.",
     "I'm going to flush the boiler.\nTomorrow.", "I'd better drain the boiler before bed.",
@@ -147,6 +174,10 @@ FUTURE = [
     "I'll save the greenhouse for another time.", "Once the kids have left I'd like a greenhouse.",
 ]
 NOTHING = [
+    "Marcus finished his thesis and he's got a job now, sort of. Anyway, the hedge.",
+    "The old boiler heats the attic now, kind of. The hedge is tall though, sort of. [...]",
+    "The consent forms say that I'll change the names.", "The contract states we will pay the courier.",
+    "Dana thinks I'm going to replace the boiler.",
     "That's a visit I'm not looking forward to. Anyway, the hedge.",
     "You can't search the scans or copy from them.",
     "It's Tuesday and I want to talk through the garden.",
@@ -193,6 +224,25 @@ ONE_ITEM = [
 @pytest.mark.parametrize(("speech", "taken", "left"), CHOICES)
 def test_a_choice_is_settled(shown, speech, taken, left):
     test_guesses.test_a_settled_choice_gives_one_path_taken_and_one_not(shown, speech, taken, left)
+
+
+@pytest.mark.parametrize("verdict", BOTH_SIDES)
+@pytest.mark.parametrize("before", BEFORE_BOTH_SIDES)
+@pytest.mark.parametrize(("x", "y"), [("ferry", "tunnel"), ("tunnel", "ferry")])
+def test_taking_one_and_refusing_the_other_is_read_forwards(shown, before, verdict, x, y):
+    lists = shown(f"{before} {verdict}".format(x=x, y=y))
+    (taken,), (left,) = lists["paths_taken"], lists["paths_not_taken"]
+    assert (x in taken, y in taken, x in left, y in left) == (True, False, False, True)
+
+
+@pytest.mark.parametrize("speech", NO_VERDICT)
+def test_naming_both_options_need_not_settle_them(shown, speech):
+    assert "paths_taken" not in shown(f"We could take the ferry or the tunnel. {speech}")
+
+
+def test_a_drawback_does_not_take_the_option(shown):
+    speech = "We could take the ferry or the tunnel. The ferry is cheap but then we're queueing."
+    assert "paths_taken" not in shown(speech)
 
 
 @pytest.mark.parametrize(("heading", "speech", "words"), ONE_ITEM)

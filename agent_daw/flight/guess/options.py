@@ -36,10 +36,22 @@ _LISTED = _pattern(r", (?=(?:\w+ ){0,2}\w+(?:, (?:\w+ ){0,2}\w+)*$)")
 _AND = _pattern(r",? and ")
 _PAIR = _pattern(r""",? (?:and|but|whereas|while) (?:then )?
     (?=there(?:'s| is)|\w+ (?:wants|prefers|favou?rs|(?:was|am|is) (?:leaning|keen)))""")
+_DROPS = r"(?:forget|skip|scrap|ditch|drop(?! off| by| in\b))(?: about)?"
+_LEAD = r"(?:(?:and|but|so|okay|ok|well|um|uh|yeah|no|right|fine|actually)\b[ ,]*)*"
 _INSTEAD = _pattern(
     r"(?<!^so)(?<!^okay)(?<!^and),? (?:instead of|rather than|as opposed to|and not) |, not "
     r"|,? and (?:forget|skip|scrap|ditch) (?:about )?"
 )
+_DROPS_LAST = _pattern(rf"""
+    (?:,?(?<!drag) (?:and|but)(?: just| (?:i|we)'ll)?|,) {_DROPS}[ ]
+    | {_DROPS} (?=the )|,? but not """)
+_DROPS_FIRST = _pattern(rf"""
+    {_LEAD}(?:(?:let's|(?:i|we)(?:'ll| will)) )?(?:just )?
+    (?:{_DROPS}|(?:i|we) (?:won't|will not)(?: do| use| take)?|not(?= the ))[ ]
+    (?P<refused>.+?)
+    (?:,? and |, |,? (?=let's |(?:i|we)(?:'ll|'m|'re|'d| will) )|(?<=\w) (?=the \w+\W*$))""")
+_RATHER = _pattern(r"\b(?:rather|sooner) (?!than)(.+?),? than (.+)|\bprefer (?!to )(.+?) to (.+)")
+_BARE_NOT = _pattern(r"(?<!\bis)(?<!\bwas)(?<!\bare)(?<!\Ws)(?<!\Wre)(?<!\Wm) not (?=the |an? )")
 _TURNS_DOWN = _pattern(r"""
     \b(?:instead of|rather than|let's not(?! forget)(?: do| use)?
     |not (?:going (?:to|with)|gonna|doing|using)
@@ -118,3 +130,20 @@ def chosen(text: str) -> tuple[Option | None, Option | None]:
     if not joint:
         return _option(text, 0, len(text), _COMMITS), None
     return _option(text, 0, joint.start(), _COMMITS), _option(text, joint.end(), len(text))
+
+
+@lru_cache(maxsize=4096)
+def opposed(text: str) -> tuple[Option, Option] | None:
+    """What is taken and what is refused, read loosely: "drop the kids and buy paint" fits too."""
+    taken, refused = chosen(text)
+    if first := _DROPS_FIRST.match(text):
+        taken = _option(text, first.end(), len(text), _COMMITS)
+        refused = _option(text, *first.span(1))
+    elif not refused and (both := _RATHER.search(text)):
+        last = both.lastindex or 0
+        taken = _option(text, *both.span(last - 1), _COMMITS)
+        refused = _option(text, *both.span(last))
+    elif not refused and (joint := _DROPS_LAST.search(text) or _BARE_NOT.search(text)):
+        taken = _option(text, 0, joint.start(), _COMMITS)
+        refused = _option(text, joint.end(), len(text))
+    return (taken, refused) if taken and refused else None

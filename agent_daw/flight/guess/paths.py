@@ -71,7 +71,9 @@ class Paths:
             verdict = sentence.has("verdict") and at > 0 and not talk[at - 1].stems
             leans = verdict or sentence.has("leans") or self._bare_name(at)
             hedged = sentence.has("supposes", "floats") and not sentence.has("resigned")
-            leans = leans and not (hedged or sentence.has("question"))
+            leans = leans and not (hedged or sentence.has("question", "follows"))
+            if self._settle_both(at, firm or leans):
+                continue
             if sentence.has("rejects") and not (firm or all(options.chosen(sentence.text))):
                 self._reject(at)
             elif not ((firm or leans) and self._settle(at, firm)):
@@ -223,18 +225,44 @@ class Paths:
                 choice.rejected[named[0]] = at
                 return
 
+    def _settle_both(self, at: int, committed: bool) -> bool:
+        """Taking one option and refusing another outranks whatever was read before it."""
+        sentence = self._talk[at]
+        if not (recent := self._recent(at)):
+            return False
+        both = options.opposed(sentence.text)
+        if not both or sentence.has("question", "supposes", "unready"):
+            return False
+        taken, refused = both
+        if not committed and sentence.has("option", "past"):
+            return False
+        for choice in recent:
+            way, other = choice.named(taken.terms), choice.named(refused.terms)
+            if not (way and other and way[0] != other[0]):
+                continue
+            # With no word of commitment, it may hold only the option's name and a verb.
+            extra = taken.terms - choice.ways[way[0]][1].terms
+            if committed or len(extra) <= (1 if sentence.has("rejects") else 0):
+                self._take(choice, way[0], at)
+                return True
+        return False
+
+    @staticmethod
+    def _take(choice: Choice, way: int, at: int) -> None:
+        if choice.taken != way:
+            choice.taken, choice.decided = way, at
+            choice.rejected.pop(way, None)
+
     def _settle(self, at: int, firm: bool) -> bool:
         sentence = self._talk[at]
-        taken, refused = options.chosen(sentence.text)
+        both = options.opposed(sentence.text) if firm else None
+        taken, refused = both or options.chosen(sentence.text)
         terms = taken.terms if taken else frozenset()
         found = self._choice_named(at, terms, firm)
         if firm and not found:
             found = self._choice_pointed_at(at, terms, refused)
         if found:
-            choice, way = found
-            if choice.taken != way:
-                choice.taken, choice.decided = way, at
-                choice.rejected.pop(way, None)
+            self._take(*found, at)
             return True
         if not taken or not any(map(topical, terms)):
             return False

@@ -43,7 +43,7 @@ def plan(talk: Talk, used: Collection[int]) -> Iterator[tuple[int, Item]]:
 
 
 def _heading(sentence: Sentence) -> Heading | None:
-    if sentence.has("question"):
+    if sentence.has("question", "reported"):
         return None
     due = sentence.due
     soon = due is not None and due.horizon != "future"
@@ -74,7 +74,7 @@ def _completed(talk: Talk, at: int) -> Heading | None:
     sentence = talk[at]
     if not (sentence.subjects and sentence.has("will", "must", "floats")):
         return None
-    if sentence.has("question", "past", "agenda", "chatter"):
+    if sentence.has("question", "past", "agenda", "chatter", "reported"):
         return None
     for n in (*talk.after(at, 1), *talk.before(at, 1)):
         time = talk[n]

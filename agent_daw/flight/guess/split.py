@@ -26,6 +26,11 @@ _END = re.compile(
 )
 _BREAKS_IN = re.compile(rf"[,;]?(?<!\s)\s+(?=(?:u[mh],? )?{_INTERRUPTION})", re.IGNORECASE)
 _TRAILS = re.compile(r"(?:\.\.\.|…|—|–|--)\s*")
+_HEDGE = re.compile(
+    r"(?:, (?:(?:sort|kind) of|sorta|kinda)[.!]"
+    r"|\b(?:now|though|anyway|well|yes|yeah),? (?:(?:sort|kind) of|sorta|kinda)[.!]?)$",
+    re.IGNORECASE,
+)
 _RESTART = re.compile(
     rf"\W*(?:(?:u[mh]|erm?|hm+|ah)\W+)*(?:{_INTERRUPTION}"
     r"|(?:no|nope|okay|ok|alright|actually|yeah|hey|ugh|so|where was i|right\W+so)\b)",
@@ -86,6 +91,11 @@ def dangles(words: list[str]) -> bool:
     return bool(words) and (hangs(words) or words[-1] in _LOOSE) and not _tag(words)
 
 
+def hedged(text: str) -> bool:
+    """Whether "sort of" is an afterthought to a whole sentence: "It works, sort of."."""
+    return bool(_HEDGE.search(text.rstrip(CLOSERS)))
+
+
 def _tag(words: list[str]) -> bool:
     """ "Are they" and "don't we" end a sentence; "the thing is we" does not."""
     last_two = [word for word in words[-3:] if word != "not"][-2:]
@@ -121,7 +131,10 @@ def continues(before: str, text: str, punctuated: bool) -> bool:
     if punctuated:
         name = first == "i" or (stem(first) and last in _PREPOSITIONS | _ARTICLES | {"and", "or"})
         return lower or bool(not mark and name and dangles(left) and _fits(last, right))
-    if first in ("of", "than") or right[:2] in (["rather", "than"], ["instead", "of"]):
+    if right[:2] in (["rather", "than"], ["instead", "of"]):
+        # "Instead of the tunnel we'll take the ferry" stands alone.
+        return {("i", "will"), ("we", "will"), ("let", "us")}.isdisjoint(pairwise(right))
+    if first in ("of", "than"):
         return True
     if first == "or" and len(right) > 1:
         return True

@@ -65,10 +65,11 @@ def read(id: str, quote: Quote, before: str) -> Sentence:
     stems = dict.fromkeys(filter(None, map(stem, words)))
     scores = detect.scores(quote.text, before)
     ending = split.ending(quote.text)
+    hedged = split.hedged(quote.text)
     traits = {
         "unmarked": ending in ("", "…"),
-        "hangs": split.hangs(words),
-        "dangles": split.dangles(words),
+        "hangs": split.hangs(words) and not hedged,
+        "dangles": split.dangles(words) and not hedged,
         "restarts": split.restarts(quote.text),
         "number": any(word in NUMBERS or word[0].isdigit() for word in words),
         "or": not {"or", "versus", "between", "instead", "rather"}.isdisjoint(words),
