@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -14,7 +15,9 @@ import pytest
 
 from tests.bridge import COMMAND, eventually
 
-linux = pytest.mark.skipif(sys.platform != "linux", reason="limits a process by Linux's means")
+linux = pytest.mark.skipif(
+    not (shutil.which("prlimit") and shutil.which("setpriv")), reason="needs util-linux"
+)
 JUNK = b"\xff\x00 not what it was\n" * 500
 WRONG_CLOCK = """
 import os, sys, time
