@@ -172,6 +172,10 @@ def test_after_500_reloads_all_is_flat_and_one_hit_sends_one_call(home):
     later_counts, _ = reload(460)
     tracemalloc.start()
     try:
+        # Python rebuilds its table of interned names now and then. Unless the old table was made
+        # while tracing, its release goes unseen and the new one counts as megabytes of growth.
+        for number in range(400_000):
+            sys.intern(f"name {number}")
         reload(5)
         held = tracemalloc.get_traced_memory()[0]
         _, later_objects = reload(35)
