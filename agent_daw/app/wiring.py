@@ -28,7 +28,7 @@ from operators.one_hit import one_hit
 from operators.quantize import quantize
 from operators.take_words import take_words
 from streams.clock import clock
-from streams.events import Answer, Call, Gesture, Grid, Stopped, Tick, Transport
+from streams.events import Answer, Call, Gesture, Grid, Transport
 
 OWN = (*BUILT_IN, take)
 
@@ -44,7 +44,7 @@ def wire(
 ) -> Observable[Any]:
     """Everything that happens, on its way into `loop`. Subscribe with the loop's timebase."""
     transport = loop.watch(lambda state: (state.running, state.bpm)).starmap(Transport)
-    ticks = rx.merge(loop.on(Tick), loop.on(Stopped))
+    ticks = loop.clock()
     words = loop.watch(lambda state: state.buffer)
     holds = loop.watch(lambda state: state.held).map(lambda held: {h.id for h in held.values()})
     ended = loop.on(Call, ENDED)

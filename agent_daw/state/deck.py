@@ -6,9 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from agent_daw.settings.pads import Pad
 from streams.events import Grid, replace
 
 Mode = Literal["record", "overdub"]
+
+
+def slot_of(pad: Pad) -> int:
+    """The slot that a take's pad plays: the one that it names, or else its own number."""
+    slot: int = pad.args.get("slot", pad.pad)
+    return slot
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from agent_daw.reasoning import HUB
 from agent_daw.settings.pads import Pad
 from agent_daw.settings.tools import unfilled
 from agent_daw.state import shelves
+from agent_daw.state.deck import slot_of
 from agent_daw.state.model import Item, State
 from streams.events import THOUGHTBOX, Place, Tool
 
@@ -34,7 +35,7 @@ def face(state: State, place: Place, shift: bool = False) -> Face:
     if slot.shelf and item is None:
         return Face(pad, "", None, reason or f"No {slot.shelf.removesuffix('s')} is here yet.")
     if pad.behaviour == "take":
-        take = state.deck.takes.get(pad.args.get("slot", pad.pad))
+        take = state.deck.takes.get(slot_of(pad))
         return Face(pad, take.name if take else pad.label or "Empty", None, reason)
     return Face(pad, item.title if item else pad.label or pad.call, item, reason)
 

@@ -17,7 +17,7 @@ from agent_daw.state.events import Lift, Press, Strike
 from agent_daw.state.model import State
 from agent_daw.state.reduce import reduce
 from operators.between_ticks import between_ticks
-from streams.events import Call, Tick
+from streams.events import Call, Clock, Stopped, Tick
 from streams.timebase import Timebase
 
 T = TypeVar("T")
@@ -68,6 +68,10 @@ class Loop:
         A topic is a behaviour's name, for its pads' gestures and its ended calls, or `ENDED`.
         """
         return self._topics[kind if topic is None else (kind, topic)]
+
+    def clock(self) -> Observable[Clock]:
+        """The ticks, and each stop."""
+        return rx.merge(self.on(Tick), self.on(Stopped))
 
     def watch(self, part: Callable[[State], T]) -> Observable[T]:
         """A part of the state: as it is now, and whenever it changes."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from reactivex import Observable
 
 from agent_daw.behaviour.api import Intent, Streams, plays
-from agent_daw.state.deck import Deck, Take
+from agent_daw.state.deck import Deck, Take, slot_of
 from agent_daw.state.events import Cue, Strike
 from agent_daw.takes.format import as_json
 from streams.events import Call, Say, Spoken
@@ -16,7 +16,7 @@ def take(s: Streams) -> Observable[Intent]:
     """Play the slot's take, or keep the unsaved one in an empty slot. Shift records into it."""
 
     def play(strike: Strike) -> Intent:
-        deck, slot = strike.state.deck, strike.mapping.args.get("slot", strike.pad)
+        deck, slot = strike.state.deck, slot_of(strike.mapping)
         if strike.live and strike.shift:
             return Cue(slot, record=True, strike=strike)
         if slot in deck.takes:

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import reactivex as rx
 from reactivex import Observable, Subject
 
 from agent_daw.state.deck import Playing, Take
@@ -157,7 +156,7 @@ def play_takes(loop: Loop) -> Operator[Cue, object]:
                 for playback in tuple(playing.values()):
                     advance(playback, 1 + time.skipped)
 
-        ticks = rx.merge(loop.on(Tick), loop.on(Stopped))
+        ticks = loop.clock()
         run.on(loop.on(Tick), tick)
         run.on(clock(free_time, loop.time), tick)
         run.on(launches.pipe(quantize(ticks, _grid, drops)), launch)

@@ -10,7 +10,6 @@ from agent_daw.behaviour.host import prepare
 from agent_daw.state.deck import Mode, Recording, Take
 from agent_daw.state.events import Act, Cue, Lift, Press, Strike
 from agent_daw.state.loop import Loop
-from agent_daw.state.model import State
 from agent_daw.takes.format import MAX_NOTES
 from agent_daw.takes.pads import save
 from agent_daw.takes.player import Playhead
@@ -54,10 +53,10 @@ def record_takes(loop: Loop) -> Operator[Act, object]:
             if tape:
                 run.emit(Recording(tape.take(position(), tempo), tape.mode, tape.into))
 
-        def begin(mode: Mode, into: int | None, state: State) -> None:
+        def begin(mode: Mode, into: int | None) -> None:
             nonlocal tape, unsaved
-            deck, under = state.deck, None
-            unsaved = deck.draft if tape is None else unsaved
+            deck, under = loop.state.deck, None
+            unsaved = deck.draft
             if mode == "overdub":
                 into = None if deck.draft else deck.latest
                 if (under := deck.draft or deck.takes.get(into or 0)) is None:
@@ -85,11 +84,14 @@ def record_takes(loop: Loop) -> Operator[Act, object]:
             if tape and action.action in ("stop", tape.mode):
                 finish(tape)
             elif tape is None and action.action in ("record", "overdub"):
-                begin("record" if action.action == "record" else "overdub", None, loop.state)
+                begin("record" if action.action == "record" else "overdub", None)
 
         def cue(asked: Cue) -> None:
             if asked.record and asked.strike and asked.strike.live:
-                finish(tape) if tape else begin("record", asked.slot, loop.state)
+                if tape:
+                    finish(tape)
+                else:
+                    begin("record", asked.slot)
 
         def strike(hit: Strike) -> None:
             steers = hit.state.erase != "up" or (hit.mapping.behaviour == "take" and hit.shift)

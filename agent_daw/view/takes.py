@@ -7,7 +7,7 @@ from typing import Any
 from agent_daw.settings.colors import PALETTE, Color, scaled
 from agent_daw.settings.layout import Layout
 from agent_daw.settings.pads import Animation, Pad
-from agent_daw.state.deck import Deck, Note, Take
+from agent_daw.state.deck import Deck, Note, Take, slot_of
 from streams.events import Place
 
 NOTES_SHOWN = 256
@@ -16,7 +16,7 @@ _DRAWN = ("tick", "bank", "pad", "shift", "velocity", "duration")
 
 def look(deck: Deck, pad: Pad) -> tuple[Color, Animation]:
     """Empty slots are dim, and pulse while a take waits for one."""
-    slot = pad.args.get("slot", pad.pad)
+    slot = slot_of(pad)
     if deck.mode and deck.into == slot:
         return PALETTE["red"], "pulse"
     if slot in deck.takes:
